@@ -38,6 +38,6 @@ def test_the_server_starts_without_a_parser_or_the_search_engine():
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_no_layer_imports_one_above_it(layer):
-    source = "".join(path.read_text() for path in (ROOT / "lambda/pagefront" / layer).glob("*.py"))
+    source = "".join(path.read_text() for path in (ROOT / "lambda/pagefront" / layer).rglob("*.py"))
     used = set(re.findall(r"^\s*from pagefront\.(\w+)", source, re.MULTILINE))
     assert used <= set(LAYERS[LAYERS.index(layer) :])

@@ -213,3 +213,15 @@ def test_a_long_page_is_cut_between_blocks_and_its_first_part_lists_the_sections
     assert all(part.count("```") % 2 == 0 for part in parts)
     assert ["- part-2: Part 2" in head for head in heads] == [True] + [False] * (len(parts) - 1)
     assert "".join(part for _, part in read_in_parts(site, section="part-1")) == f"## Part 1\n\n{fence * 6}"
+
+
+def test_a_tool_that_a_later_version_added_is_left_out(tmp_path):
+    site = LocalSite(tmp_path, {"a.md": "Text."})
+    data, etag = site.store.get("current.json")
+    pointer = json.loads(data)
+    pointer["release"]["tools"] = ["ask", "get_article"]
+    site.store.replace("current.json", json.dumps(pointer).encode(), etag)
+    assert [tool["name"] for tool in site.result("tools/list")["tools"]] == ["get_article"]
+    assert site.rpc("tools/call", name="ask")["error"]["code"] == -32602
+    assert site.markdown("a").strip() == "Text."
+    assert site.get("/", accept="text/html").status == 200

@@ -5,7 +5,7 @@ import hashlib
 from itertools import islice
 from urllib.parse import quote, urljoin
 
-from pagefront.surfaces.tool_list import NOT_PUBLISHED
+from pagefront.surfaces.tools.offer import NOT_PUBLISHED
 from pagefront_cli.terminal import counted
 from pagefront_cli.verify.endpoint import Endpoint, NotApplicable, require
 

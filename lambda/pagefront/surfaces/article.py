@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
+from typing import Any
 from urllib.parse import quote
 
 from pagefront.release.reader import Release
@@ -18,6 +19,16 @@ def cite(page: PageRecord, anchor: str) -> str:
 
 def header(page: PageRecord, anchor: str = "") -> str:
     return f"Title: {page.title}\nURL: {cite(page, anchor)}\n" + (f"Date: {page.date}\n" if page.date else "")
+
+
+def details(page: PageRecord) -> dict[str, Any]:
+    known = {
+        "language": page.language,
+        "description": page.description,
+        "date": page.date,
+        "tags": page.tags,
+    }
+    return {name: value for name, value in known.items() if value}
 
 
 def document(page: PageRecord, markdown: bytes) -> bytes:

@@ -10,17 +10,12 @@ from string import Template
 
 from pagefront.protocol.http import Response
 from pagefront.protocol.versions import LEGACY, MODERN
-from pagefront.surfaces import skills, tool_list
+from pagefront.surfaces import skills
 from pagefront.surfaces.discovery import short_name
+from pagefront.surfaces.tools.offer import NOT_PUBLISHED, offered_tools
 from pagefront.surfaces.view import View
 
 _MAX_SKILLS_SHOWN = 50
-_TOOL_SUMMARIES = {
-    "search": "The best passage of each matching page, with a URL to cite.",
-    "list_articles": "The pages, newest first, by date, tag, folder or language.",
-    "get_article": "A page, or one section of it, as markdown.",
-    "fetch": "A page in the form that research clients cite from.",
-}
 
 
 def landing(view: View) -> Response:
@@ -34,14 +29,14 @@ def landing(view: View) -> Response:
     body = _template("landing.html").substitute(
         title=escape(site.title),
         description=escape(site.description),
-        offer=offer if site.id else tool_list.NOT_PUBLISHED,
+        offer=offer if site.id else NOT_PUBLISHED,
         human_site=f'<a href="{escape(site.url)}/">Visit the site</a>' if site.url else "",
         search_hidden="" if "search" in site.tools and site.id else " hidden",
         address=_snippet("Server URL, for Claude, ChatGPT and any other client", f"{base}/mcp"),
         clients="".join(
             _client(label, text) for label, text in connection_snippets(short_name(site.name), base).items()
         ),
-        tools=_definitions({name: _TOOL_SUMMARIES[name] for name in site.tools}),
+        tools=_definitions({name: tool.summary for name, tool in offered_tools(site).items()}),
         skills=f"<h2>Skills</h2>{skill_list}{_snippet('Install them', f'npx skills add {base}')}"
         if shown
         else "",

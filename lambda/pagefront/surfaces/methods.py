@@ -5,7 +5,8 @@ from typing import Any
 
 from pagefront.protocol.call import Call
 from pagefront.protocol.errors import INVALID_PARAMS, RpcError
-from pagefront.surfaces import cursors, resources, skills, tool_list, tools
+from pagefront.surfaces import cursors, resources, skills
+from pagefront.surfaces.tools import offer
 from pagefront.surfaces.view import View
 
 _CAPABILITIES = {
@@ -18,8 +19,8 @@ _CAPABILITIES = {
 _ONE_PAGE = ("tools/list", "resources/templates/list", "prompts/list")
 _METHODS: dict[str, Callable[[View, dict[str, Any]], dict[str, Any]]] = {
     "ping": lambda view, params: {},
-    "tools/list": lambda view, params: {"tools": tool_list.list_tools(view.release.manifest)},
-    "tools/call": tools.call_tool,
+    "tools/list": offer.list_tools,
+    "tools/call": offer.call_tool,
     "prompts/list": lambda view, params: {"prompts": []},
     "resources/list": resources.list_resources,
     "resources/templates/list": resources.list_templates,
@@ -51,5 +52,5 @@ def _introduction(view: View) -> dict[str, Any]:
     instructions = site.instructions or " ".join(default.split())
     return {
         "capabilities": _CAPABILITIES,
-        "instructions": instructions if site.id else tool_list.NOT_PUBLISHED,
+        "instructions": instructions if site.id else offer.NOT_PUBLISHED,
     }
