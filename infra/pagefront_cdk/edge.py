@@ -9,18 +9,15 @@ from constructs import Construct
 
 from pagefront_cdk.bundling import EDGE
 from pagefront_cdk.functions import RUNTIME, WRITE_LOGS, bundle_for, code_of, log_group
-from pagefront_cdk.settings import Settings, for_handlers
+from pagefront_cdk.settings import Settings, for_handler
 from pagefront_cdk.us_east_1 import REGION
-
-# No TTL is among these: each change of them makes a new version, which is kept for good.
-EDGE_SETTINGS = ("legacy", "legacy_sunset", "allowed_origins")
 
 
 class Edge(Construct):
     def __init__(self, scope: Construct, construct_id: str, *, settings: Settings) -> None:
         super().__init__(scope, construct_id)
         # Lambda@Edge has no environment variables.
-        files = {"pagefront/handlers/edge.json": for_handlers(settings, *EDGE_SETTINGS)}
+        files = {"pagefront/handlers/edge.json": for_handler("edge", settings)}
         self.bundle = bundle_for(self, replace(EDGE, extra_files=files))
         role = iam.Role(
             self,
@@ -44,6 +41,7 @@ class Edge(Construct):
             current_version_options=lambda_.VersionOptions(removal_policy=cdk.RemovalPolicy.RETAIN),
         )
         # Replicas take hours to go. Until then a delete fails, and would fail the stack's with it.
+        # That holds for the rollback of a failed first deploy too, so these are kept even then.
         function.apply_removal_policy(cdk.RemovalPolicy.RETAIN)
         role.apply_removal_policy(cdk.RemovalPolicy.RETAIN)
         self.version = function.current_version

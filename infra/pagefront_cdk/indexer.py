@@ -53,8 +53,7 @@ class Indexer(Construct):
                 "POWERTOOLS_METRICS_NAMESPACE": NAMESPACE,
                 "POWERTOOLS_SERVICE_NAME": site_name,
             },
-            # The most that a new account may have.
-            memory_mb=3008,
+            memory_mb=settings["indexer_memory_size"],
             disk_mb=4096,
             seconds=BUILD_SECONDS,
             log_retention_days=settings["log_retention_days"],

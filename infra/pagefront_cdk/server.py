@@ -7,16 +7,7 @@ from constructs import Construct
 
 from pagefront_cdk.bundling import SERVER
 from pagefront_cdk.functions import bundle_for, regional_function
-from pagefront_cdk.settings import Settings, for_handlers
-
-SERVER_SETTINGS = (
-    "tools_list_ttl",
-    "content_ttl",
-    "legacy",
-    "legacy_sunset",
-    "allowed_origins",
-    "log_queries",
-)
+from pagefront_cdk.settings import Settings, for_handler
 
 
 class Server(Construct):
@@ -31,7 +22,7 @@ class Server(Construct):
             description="Pagefront: answers MCP and GET requests from the live release",
             environment={
                 "PAGEFRONT_RELEASE_BUCKET": releases.bucket_name,
-                "PAGEFRONT_SETTINGS": for_handlers(settings, *SERVER_SETTINGS),
+                "PAGEFRONT_SETTINGS": for_handler("server", settings),
             },
             memory_mb=settings["memory_size"],
             disk_mb=2048,

@@ -1,139 +1,143 @@
-"""The deployment settings: their types, defaults and rules.
-
-Each rule takes the typed value, or the string that `cdk deploy -c` makes of it.
-"""
+"""The deployment settings. One declaration gives each its type, default, rule and row in the docs."""
 
 import json
 import re
-from collections.abc import Callable, Mapping, Sequence
-from datetime import date
-from typing import Any, TypedDict, cast
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any, NamedTuple, TypedDict, cast, get_type_hints
 
 from aws_cdk import Token
 
+from pagefront_cdk import rules
+from pagefront_cdk.rules import Rule
 
-class Settings(TypedDict, total=False):
-    """The keyword arguments of `Pagefront`. As CDK context, the same names are in camel case."""
-
-    tools_list_ttl: int
-    content_ttl: int
-    edge: bool
-    legacy: bool
-    legacy_sunset: str
-    allowed_origins: Sequence[str] | None
-    domain_name: str | None
-    certificate_arn: str | None
-    hosted_zone_id: str | None
-    web_acl_arn: str | None
-    max_concurrency: int | None
-    alarm_email: str | None
-    memory_size: int
-    log_retention_days: int
-    log_queries: bool
+YEAR = 365 * 24 * 3600
 
 
 class SettingError(ValueError):
     """A setting cannot be used. The message is one line, and names the key."""
 
 
-Rule = Callable[[object], object]
-"""Returns the value to use, or raises a ValueError that says what was expected."""
+class Setting(NamedTuple):
+    """A default of None means off. An empty value then turns it off, so `-c key=` can override cdk.json."""
 
-YEAR = 365 * 24 * 3600
-RETENTION_DAYS = (
-    *(1, 3, 5, 7, 14, 30, 60, 90, 120, 150, 180),
-    *(365, 400, 545, 731, 1096, 1827, 2192, 2557, 2922, 3288, 3653),
-)
-ORIGIN = re.compile(r"[a-z][a-z0-9+.-]*://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?")
+    default: object
+    rule: Rule
+    meaning: str  # In markdown, for the table in docs/deploying.md.
+    read_by: tuple[str, ...] = ()  # The handlers that are given it.
 
-
-def whole_number(least: int, most: int) -> Rule:
-    def rule(value: object) -> int:
-        if not re.fullmatch(r"[0-9]{1,12}", str(value)) or not least <= int(str(value)) <= most:
-            raise ValueError(f"a whole number from {least} to {most}")
-        return int(str(value))
-
-    return rule
-
-
-def matching(pattern: str, expected: str) -> Rule:
-    def rule(value: object) -> str:
-        # A token is another resource's attribute, whose text is not known until the deploy.
-        if isinstance(value, str) and (re.fullmatch(pattern, value) or Token.is_unresolved(value)):
-            return value
-        raise ValueError(expected)
-
-    return rule
-
-
-def optional(rule: Rule) -> Rule:
-    """An empty value turns the setting off, so that `-c key=` can override cdk.json."""
-    return lambda value: None if value in (None, "") else rule(value)
-
-
-def boolean(value: object) -> bool:
-    if str(value).lower() not in ("true", "false"):
-        raise ValueError("true or false")
-    return str(value).lower() == "true"
-
-
-def calendar_date(value: object) -> str:
-    try:
-        return date.fromisoformat(str(value)).isoformat()
-    except ValueError:
-        raise ValueError("a date such as 2027-07-28") from None
-
-
-def retention(value: object) -> int:
-    if str(value) not in map(str, RETENTION_DAYS):
-        raise ValueError(f"a period that CloudWatch Logs offers ({', '.join(map(str, RETENTION_DAYS))})")
-    return int(str(value))
-
-
-def origins(value: object) -> list[str] | None:
-    expected = ValueError('"any", or a list of origins without paths, such as https://example.com')
-    if value in (None, "any", "*"):
-        return None
-    if isinstance(value, str):
+    def value_of(self, name: str, given: object) -> Any:
+        if self.default is None and given in (None, ""):
+            return None
         try:
-            value = json.loads(value) if value.startswith("[") else value.split(",")
-        except ValueError:
-            raise expected from None
-    if not isinstance(value, list | tuple):
-        raise expected
-    # Browsers send an origin in lower case, and with no final slash.
-    listed = {str(origin).strip().lower().removesuffix("/") for origin in value}
-    if not all(ORIGIN.fullmatch(origin) for origin in listed):
-        raise expected
-    # They travel in the server's environment, for which Lambda allows 4 KB in all.
-    if len(json.dumps(list(listed))) > 3000:
-        raise ValueError("at most 3,000 characters in all")
-    return sorted(listed)
+            return self.rule(given)
+        except ValueError as expected:
+            raise SettingError(f"{context_key(name)} must be {expected}, not {given!r:.100}") from None
 
 
-domain = matching(r"([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+", "a host name in lower case")
-certificate = matching(r"arn:aws:acm:us-east-1:\d{12}:certificate/\S+", "an ACM certificate ARN in us-east-1")
-zone = matching(r"Z[A-Z0-9]{1,31}", "a Route 53 zone id such as Z0123456789ABC")
-web_acl = matching(r"arn:aws:wafv2:us-east-1:\d{12}:global/webacl/\S+", "a global web ACL ARN in us-east-1")
-email = matching(r"[^@\s]+@[^@\s]+\.[^@\s]+", "an email address")
+_SERVER = ("server",)
+# No TTL goes to the edge: each change of its settings makes a new version, which is kept for good.
+_SERVER_AND_EDGE = ("server", "edge")
 
-DEFAULTS_AND_RULES: dict[str, tuple[object, Rule]] = {
-    "tools_list_ttl": (3600, whole_number(0, YEAR)),
-    # A cached index links to its release's files, which are kept for two hours after it retires.
-    "content_ttl": (300, whole_number(0, 3600)),
-    "edge": (True, boolean),
-    "legacy": (True, boolean),
-    "legacy_sunset": ("2027-07-28", calendar_date),
-    "allowed_origins": (None, origins),
-    "domain_name": (None, optional(domain)),
-    "certificate_arn": (None, optional(certificate)),
-    "hosted_zone_id": (None, optional(zone)),
-    "web_acl_arn": (None, optional(web_acl)),
-    "max_concurrency": (None, optional(whole_number(1, 100_000))),
-    "alarm_email": (None, optional(email)),
-    "memory_size": (1024, whole_number(128, 10_240)),
-    "log_retention_days": (30, retention),
-    "log_queries": (True, boolean),
+
+class Settings(TypedDict, total=False):
+    """The keyword arguments of `Pagefront`. As CDK context, the same names are in camel case."""
+
+    tools_list_ttl: Annotated[
+        int,
+        Setting(
+            3600,
+            rules.whole_number(0, YEAR),
+            "Seconds for which `tools/list` and `server/discover` are [cached](caching.md), up to a year. "
+            "0 turns it off",
+            _SERVER,
+        ),
+    ]
+    content_ttl: Annotated[
+        int,
+        Setting(
+            300,
+            # A cached index links to its release's files, which are kept for two hours after it retires.
+            rules.whole_number(0, 3600),
+            "The same for resources, skills and GET documents, up to 3600",
+            _SERVER,
+        ),
+    ]
+    edge: Annotated[
+        bool, Setting(True, rules.boolean, "Whether to use the [edge function](caching.md#without-the-edge)")
+    ]
+    legacy: Annotated[
+        bool,
+        Setting(
+            True,
+            rules.boolean,
+            "Whether to serve clients of protocol versions before 2026-07-28",
+            _SERVER_AND_EDGE,
+        ),
+    ]
+    legacy_sunset: Annotated[
+        str,
+        Setting(
+            "2027-07-28",
+            rules.calendar_date,
+            "The date announced to those clients. The date alone switches nothing off",
+            _SERVER_AND_EDGE,
+        ),
+    ]
+    allowed_origins: Annotated[
+        Sequence[str] | None,
+        Setting(
+            "any",
+            rules.origins,
+            "Browser origins that may call `/mcp`, as a list or with commas. Others get 403, except the "
+            "server's own landing page",
+            _SERVER_AND_EDGE,
+        ),
+    ]
+    domain_name: Annotated[str | None, Setting(None, rules.domain, "A [custom domain](#a-custom-domain)")]
+    certificate_arn: Annotated[
+        str | None, Setting(None, rules.certificate, "Its ACM certificate, in us-east-1")
+    ]
+    hosted_zone_id: Annotated[str | None, Setting(None, rules.zone, "Its Route 53 zone")]
+    web_acl_arn: Annotated[str | None, Setting(None, rules.web_acl, "A WAF web ACL of scope `CLOUDFRONT`")]
+    max_concurrency: Annotated[
+        int | None,
+        Setting(
+            None, rules.whole_number(1, 100_000), "The most instances of the server that may run at once"
+        ),
+    ]
+    alarm_email: Annotated[str | None, Setting(None, rules.email, "Where alarms are sent")]
+    memory_size: Annotated[
+        int,
+        Setting(1024, rules.lambda_memory, "The server's memory in MB, from 128 to 10240. CPU grows with it"),
+    ]
+    indexer_memory_size: Annotated[
+        int,
+        Setting(
+            3008,  # The most that Lambda gives an account until its quota is raised.
+            rules.lambda_memory,
+            "The same for the indexer. Some [new accounts](troubleshooting.md) allow only 512 for each",
+        ),
+    ]
+    log_retention_days: Annotated[
+        int,
+        Setting(
+            30,
+            rules.retention,
+            "One of the periods that CloudWatch Logs offers, such as 7, 14, 30, 90 or 365",
+        ),
+    ]
+    log_queries: Annotated[bool, Setting(True, rules.boolean, "Whether search queries are logged", _SERVER)]
+
+
+DECLARED: dict[str, Setting] = {
+    name: hint.__metadata__[0] for name, hint in get_type_hints(Settings, include_extras=True).items()
+}
+# Context alone has these. In an app of one's own, the stack supplies them.
+OF_THE_STACK = {
+    "stack_name": Setting("Pagefront", rules.stack_name, "Give each site in an account and region its own"),
+    "region": Setting(
+        "us-east-1", rules.region, "See [Regions](#regions). Your AWS profile's region is not used"
+    ),
 }
 
 
@@ -141,21 +145,11 @@ def context_key(name: str) -> str:
     return re.sub(r"_(.)", lambda match: match[1].upper(), name)
 
 
-def checked(name: str, value: object, rule: Rule) -> Any:
-    try:
-        return rule(value)
-    except ValueError as expected:
-        raise SettingError(f"{context_key(name)} must be {expected}, not {value!r:.100}") from None
-
-
 def complete(given: Mapping[str, object]) -> Settings:
     """Every setting, checked, with defaults for those not given."""
-    if unknown := sorted(given.keys() - DEFAULTS_AND_RULES.keys()):
+    if unknown := sorted(given.keys() - DECLARED.keys()):
         raise SettingError(f"{unknown[0]} is not a setting")
-    values = {
-        name: checked(name, given.get(name, default), rule)
-        for name, (default, rule) in DEFAULTS_AND_RULES.items()
-    }
+    values = {name: each.value_of(name, given.get(name, each.default)) for name, each in DECLARED.items()}
     proofs = [name for name in ("certificate_arn", "hosted_zone_id") if values[name]]
     if values["domain_name"] and not proofs:
         raise SettingError("domainName needs certificateArn or hostedZoneId")
@@ -167,7 +161,7 @@ def complete(given: Mapping[str, object]) -> Settings:
     return cast(Settings, values)
 
 
-def for_handlers(settings: Settings, *names: str) -> str:
-    """The named settings as the JSON that a handler reads."""
-    values: Mapping[str, object] = settings
-    return json.dumps({context_key(name): values[name] for name in names}, separators=(",", ":"))
+def for_handler(handler: str, settings: Settings) -> str:
+    """The settings that a handler reads, as its JSON."""
+    read = {context_key(name): value for name, value in settings.items() if handler in DECLARED[name].read_by}
+    return json.dumps(read, separators=(",", ":"))

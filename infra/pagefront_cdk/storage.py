@@ -8,6 +8,8 @@ from pagefront_cdk.functions import log_group
 from pagefront_cdk.signals import Signals
 
 OLD_VERSION_DAYS = 90
+# Unlike RETAIN, this leaves no empty bucket behind when a first deploy fails.
+_KEPT = cdk.RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE
 
 
 class Storage(Construct):
@@ -30,10 +32,10 @@ class Storage(Construct):
                     abort_incomplete_multipart_upload_after=cdk.Duration.days(1),
                 )
             ],
-            removal_policy=cdk.RemovalPolicy.RETAIN,
+            removal_policy=_KEPT,
         )
         assert self.content.policy
-        self.content.policy.apply_removal_policy(cdk.RemovalPolicy.RETAIN)
+        self.content.policy.apply_removal_policy(_KEPT)
         signals.watch(self.content)
 
         self.releases = s3.Bucket(

@@ -4,6 +4,14 @@ import aws_cdk as cdk
 from constructs import Construct
 
 REGION = "us-east-1"
+# Of the options given to a PagefrontStack, those that hold in any region.
+_SHARED_OPTIONS = (
+    "analytics_reporting",
+    "permissions_boundary",
+    "synthesizer",
+    "tags",
+    "termination_protection",
+)
 
 
 def scope_in_us_east_1(scope: Construct, site_name: str) -> Construct:
@@ -17,12 +25,14 @@ def scope_in_us_east_1(scope: Construct, site_name: str) -> Construct:
     if existing := stage.node.try_find_child(stack_id):
         assert isinstance(existing, cdk.Stack)
         return existing
+    options = getattr(stack, "pagefront_options", {})
     return cdk.Stack(
         stage,
         stack_id,
         stack_name=stack_id,
         env=cdk.Environment(account=stack.account, region=REGION),
         description=f"Pagefront: the parts of {stack.stack_name} that CloudFront needs in {REGION}",
+        **{name: options[name] for name in _SHARED_OPTIONS if name in options},
     )
 
 

@@ -1,11 +1,13 @@
 """Settings, from context to the template."""
 
+import inspect
 import json
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.rehearsal.synth import new_app, synthesize
+from tests.rehearsal.synth import ACCOUNT, new_app, require_node, synthesize
 from tests.rehearsal.template import Deployment
 
 CERTIFICATE = "arn:aws:acm:us-east-1:123456789012:certificate/1"
@@ -38,6 +40,7 @@ BAD = [
     ("maxConcurrency", "0"),
     ("alarmEmail", "me"),
     ("memorySize", 64),
+    ("indexerMemorySize", "3 GB"),
     ("logRetentionDays", "31"),
     ("logQueries", "maybe"),
 ]
@@ -91,6 +94,7 @@ def test_strings_from_the_command_line_reach_the_resources():
             allowedOrigins="https://B.example/, http://localhost:3000",
             logQueries="false",
             memorySize="512",
+            indexerMemorySize="640",
             maxConcurrency="20",
             logRetentionDays="7",
             webAclArn=WEB_ACL,
@@ -108,6 +112,7 @@ def test_strings_from_the_command_line_reach_the_resources():
         "logQueries": False,
     }
     assert deployment.one("Lambda::Function", MemorySize=512, ReservedConcurrentExecutions=20)
+    assert deployment.function("indexer").properties["MemorySize"] == 640
     assert {group.properties["RetentionInDays"] for group in deployment.all("Logs::LogGroup")} == {7}
     distribution = deployment.one("CloudFront::Distribution")
     config = distribution.properties["DistributionConfig"]
@@ -137,3 +142,50 @@ def test_the_construct_checks_its_keyword_arguments_too():
         PagefrontStack(app, "Unknown", tools_ttl=1)
     with pytest.raises(SettingError, match="region"):
         Pagefront(Stack(app, "Nowhere"), "Site")
+
+
+def test_the_docs_table_is_what_the_settings_declare():
+    require_node()
+    from pagefront_cdk.settings import DECLARED, OF_THE_STACK, context_key
+
+    def shown(default):
+        if default is None or type(default) is int:
+            return "off" if default is None else default
+        return f"`{json.dumps(default).strip(chr(34))}`"
+
+    docs = (Path(__file__).parents[2] / "docs/deploying.md").read_text()
+    table = re.search(r"\| Key \| Default \| Meaning \|\n.*\n((?:\|.*\n)+)", docs)[1]
+    assert table.splitlines() == [
+        f"| `{context_key(name)}` | {shown(each.default)} | {each.meaning} |"
+        for name, each in (OF_THE_STACK | DECLARED).items()
+    ]
+
+
+def test_the_stack_passes_on_what_any_stack_takes():
+    app = new_app()
+    from aws_cdk import DefaultStackSynthesizer, Environment, Stack
+
+    from pagefront_cdk import PagefrontStack, SettingError
+    from pagefront_cdk.stack import StackSettings
+
+    offered = inspect.signature(Stack.__init__).parameters.keys() - {"self", "scope", "id", "stack_name"}
+    assert offered <= StackSettings.__optional_keys__
+    where = Environment(account=ACCOUNT, region="eu-west-1")
+    PagefrontStack(
+        app,
+        "Docs",
+        env=where,
+        description="Mine",
+        tags={"team": "docs"},
+        termination_protection=True,
+        synthesizer=DefaultStackSynthesizer(qualifier="mine"),
+    )
+    with pytest.raises(SettingError, match="env"):
+        PagefrontStack(app, "Twice", env=where, region="us-east-1")
+    assembly = app.synth()
+    own = assembly.get_stack_by_name("Docs")
+    assert (own.environment.region, own.template["Description"]) == ("eu-west-1", "Mine")
+    assert len(assembly.stacks) > 1
+    for stack in assembly.stacks:
+        assert (stack.tags, stack.termination_protection) == ({"team": "docs"}, True)
+        assert "cdk-mine-" in stack.assume_role_arn

@@ -82,7 +82,7 @@ def test_the_content_is_versioned_outlives_the_stack_and_no_function_can_change_
     assert (
         content.deletion_policy
         == deployment.one("S3::BucketPolicy", Bucket=content.ref).deletion_policy
-        == "Retain"
+        == "RetainExceptOnCreate"
     )
     assert {statement["Effect"] for statement in iam.statements_on(deployment, content)} == {"Deny"}
     for function in deployment.all("Lambda::Function"):
@@ -93,7 +93,7 @@ def test_the_content_is_versioned_outlives_the_stack_and_no_function_can_change_
 def test_a_destroy_keeps_only_the_content_and_what_replicas_need():
     deployment = deployed()
     edge = deployment.function("edge")
-    kept = [each for each in deployment.resources if each.deletion_policy == "Retain"]
+    kept = [each for each in deployment.resources if each.deletion_policy.startswith("Retain")]
     assert kept == [
         deployment.named(deployment.outputs["ContentBucket"]),
         deployment.one("S3::BucketPolicy", Bucket=deployment.outputs["ContentBucket"]),
@@ -101,6 +101,8 @@ def test_a_destroy_keeps_only_the_content_and_what_replicas_need():
         edge,
         deployment.one("Lambda::Version"),
     ]
+    # A failed first deploy leaves no bucket. Its rollback would fail on a function that has replicas.
+    assert [each.deletion_policy for each in kept] == ["RetainExceptOnCreate"] * 2 + ["Retain"] * 3
 
 
 def test_every_function_logs_to_a_group_that_expires_and_the_edge_can_make_no_other():
