@@ -7,6 +7,7 @@ from typing import Any
 from bench.edge_origin import edge_origin
 from bench.harness import Harness, print_table
 from pagefront.content.layout import lay_out
+from pagefront.content.paths import page_id as page_id_of
 from pagefront.content.site import SITE_FILE, parse_site
 from pagefront.publish.report import read_report
 from pagefront.release import keys
@@ -107,5 +108,5 @@ def _page_files(harness: Harness) -> dict[str, str]:
     published = read_report(store, read_pointer(store)[0].release.id).pages
     paths = (path.relative_to(harness.content) for path in harness.content.rglob("*") if path.is_file())
     site = parse_site(S3Store(harness.s3, "content").get(SITE_FILE)[0])
-    files = lay_out((path.as_posix() for path in paths), site).pages
+    files = {page_id_of(path): path for path in lay_out((path.as_posix() for path in paths), site).sources}
     return {page_id: files[page_id] for page_id in random.Random(2).sample(list(published), len(published))}

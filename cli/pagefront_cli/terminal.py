@@ -10,7 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from pagefront.content.problems import Problem
-from pagefront.publish import gather
+from pagefront.publish import read
 from pagefront.publish.report import Report
 
 _QUIET_SECONDS = 2
@@ -38,7 +38,7 @@ def summary(report: Report) -> str:
 
 
 @contextmanager
-def build_progress() -> Iterator[gather.Progress]:
+def build_progress() -> Iterator[read.Progress]:
     """A bar on a terminal; elsewhere a line every few seconds."""
     if not sys.stderr.isatty():
         last = time.monotonic()

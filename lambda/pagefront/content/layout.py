@@ -6,19 +6,20 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pagefront.content import globs
+from pagefront.content.paths import page_id
 from pagefront.content.problems import Problem
+from pagefront.content.readers import Reader, reader_for
 from pagefront.content.site import Site
 from pagefront.content.text import composed
 
 SKILL_FILE = "SKILL.md"
-PAGE_EXTENSION = re.compile(r"\.(md|mdx|markdown)$", re.IGNORECASE)
 _MISNAMED_SKILL = re.compile(r"(^|/)skills/[^/]+/skill\.md$", re.IGNORECASE)
 _UNUSABLE_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^/|//")
 
 
 @dataclass
 class Layout:
-    pages: dict[str, str] = field(default_factory=dict)  # Path by id.
+    sources: dict[str, Reader] = field(default_factory=dict)  # By path.
     skills: dict[str, list[str]] = field(default_factory=dict)  # Paths by folder.
     importable: dict[str, str] = field(default_factory=dict)  # Path by its composed form.
     skipped: dict[str, str] = field(default_factory=dict)  # Reason by path.
@@ -34,11 +35,12 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
     layout = Layout()
     paths = sorted(paths)
     skill_folders = {path.removesuffix(SKILL_FILE) for path in paths if path.endswith(f"/{SKILL_FILE}")}
-    candidates: dict[str, list[str]] = defaultdict(list)
+    candidates: dict[str, dict[str, Reader]] = defaultdict(dict)
     for path in paths:
         name = composed(path)
         folder = _outermost(skill_folders, path)
-        if not (folder or PAGE_EXTENSION.search(path) or path.endswith("/")):
+        reader = reader_for(path, site)
+        if not (folder or reader or path.endswith("/")):
             continue
         # A skill is included, or is a draft, as a whole.
         unit = composed(folder + SKILL_FILE) if folder else name
@@ -57,17 +59,17 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
                 layout.skipped[path] = reason
             elif folder:
                 layout.skills.setdefault(folder, []).append(path)
-            else:
-                candidates[PAGE_EXTENSION.sub("", name)].append(path)
+            elif reader:
+                candidates[page_id(path)][path] = reader
                 if _MISNAMED_SKILL.search(path):
                     message = f"This is published as a page. To make it a skill, rename it {SKILL_FILE}."
                     layout.problems.append(Problem(path, 1, "warning", message))
-    for page_id, (path, *rivals) in candidates.items():
-        if rivals:
-            message = f"{' and '.join([path, *rivals])} have the same id, so none of them is published."
-            layout.problems.append(Problem(path, 1, "error", f"{message} Rename or remove one."))
+    for readers in candidates.values():
+        if len(readers) > 1:
+            message = f"{' and '.join(readers)} have the same id, so none of them is published."
+            layout.problems.append(Problem(min(readers), 1, "error", f"{message} Rename or remove one."))
         else:
-            layout.pages[page_id] = path
+            layout.sources |= readers
     return layout
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from pagefront.content.blocks import Blocks
+from pagefront.content.document import Heading
 from pagefront.content.links import MARK
 
 PASSAGE_CHARACTERS = 1500
@@ -16,7 +17,15 @@ _FENCE = re.compile(r"(?P<closing>[ \t>]{0,40}+(?:`{3,20}+|~{3,20}+))[^\n]{0,100
 _TABLE_HEAD = re.compile(r"[^\n]{1,500}+\n(?=[^\n]*\|)[ \t:|-]{3,1000}+\n")
 
 
-def cut_section(text: str, starts: list[int]) -> list[int]:
+def passage_starts(text: str, headings: list[Heading], blocks: Blocks) -> list[int]:
+    starts = []
+    for start, end in pairwise(sorted({0, *(heading.start for heading in headings), len(text)})):
+        inside = blocks.starts[bisect_left(blocks.starts, start + 1) : bisect_left(blocks.starts, end)]
+        starts += _cut_section(text, [start, *inside, end])
+    return starts
+
+
+def _cut_section(text: str, starts: list[int]) -> list[int]:
     """Takes the starts of a section's blocks and its end. Gives the starts of its passages, of even size."""
     total = _size(text, starts[0], starts[-1])
     if total <= PASSAGE_CHARACTERS:

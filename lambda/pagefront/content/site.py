@@ -1,148 +1,134 @@
-"""Reads site.toml."""
+"""Reads site.toml. Each setting is declared here once, and a test holds the docs' table to it."""
 
-import difflib
 import re
 from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlsplit
 
-from pagefront.content import globs
-from pagefront.content.front_matter import load_toml
+from pagefront.content import globs, settings
 from pagefront.content.languages import language_code
+from pagefront.content.markdown.front_matter import load_toml
 from pagefront.content.problems import ContentError
-from pagefront.content.text import decode, one_line
+from pagefront.content.settings import SettingError, UnknownKeyError, setting
+from pagefront.content.text import decode
 from pagefront.content.urls import UrlRule, check_pattern
 
 SITE_FILE = "site.toml"
 DEFAULT_TOOLS = ("search", "list_articles", "get_article")
 _ALL_TOOLS = (*DEFAULT_TOOLS, "fetch")
-_ANCHOR_STYLES = ("github", "zola")
-_TEXT_LIMITS = {"name": 100, "title": 100, "description": 1000, "instructions": 8000}
 
 
-@dataclass(frozen=True)
-class Site:
-    name: str = ""
-    title: str = ""
-    description: str = ""
-    instructions: str = ""
-    url: str = ""
-    urls: tuple[UrlRule, ...] = ()
-    anchors: str = "github"
-    language: str = "en"
-    tools: tuple[str, ...] = DEFAULT_TOOLS
-    include: tuple[str, ...] = ()
-    exclude: tuple[str, ...] = ()
-
-
-class _SettingError(Exception):
-    def __init__(self, key: str, message: str) -> None:
-        super().__init__(message)
-        self.key = key
-
-
-def parse_site(data: bytes) -> Site:
-    text = decode(data)
-    settings = load_toml(text, 1, SITE_FILE)
-    try:
-        _check_keys(settings, _SETTINGS, "setting")
-        return Site(**{key: _setting(key, value) for key, value in settings.items()})
-    except _SettingError as error:
-        places = list(re.finditer(rf"""^[ \t\["']*{re.escape(error.key)}\b""", text, re.MULTILINE))
-        line = text.count("\n", 0, places[0].start()) + 1 if len(places) == 1 else _line_of(str(error), text)
-        raise ContentError(str(error), line) from None
-
-
-_SETTINGS = tuple(field.name for field in fields(Site))
-
-
-def _line_of(message: str, text: str) -> int:
-    """Where the key is repeated, as in [[urls]], finds the value that the message quotes."""
-    quoted = re.search(r"'(.+?)'", message)
-    return text.count("\n", 0, max(0, text.find(quoted[1]))) + 1 if quoted else 1
-
-
-def _setting(key: str, value: Any) -> Any:
-    if key == "urls":
-        if not isinstance(value, list) or not all(isinstance(rule, dict) for rule in value):
-            raise _SettingError(key, "Write each URL rule under its own [[urls]] line, with two brackets.")
-        return tuple(rule for table in value for rule in _rules(table))
-    if key in ("include", "exclude"):
-        return tuple(_glob(key, glob) for glob in _texts(key, value))
-    if key == "tools":
-        chosen = [_choice(key, tool, _ALL_TOOLS) for tool in _texts(key, value)]
-        return tuple(tool for tool in _ALL_TOOLS if tool in chosen)
-    text = _text(key, value)
-    if key == "anchors":
-        return _choice(key, text, _ANCHOR_STYLES)
-    if key == "language":
-        if not (code := language_code(text)):
-            raise _SettingError(key, f'language must be a code such as "en" or "pt-br", not {text!r}.')
-        return code
-    if key == "url":
-        return _base_url(text)
-    if len(text) > _TEXT_LIMITS[key]:
-        raise _SettingError(key, f"{key} is over the limit of {_TEXT_LIMITS[key]:,} characters.")
-    return text if key == "instructions" else one_line(text, _TEXT_LIMITS[key])
-
-
-def _check_keys(table: dict[str, Any], known: tuple[str, ...], kind: str) -> None:
-    for key in table:
-        if key in known:
-            continue
-        if key in _SETTINGS:
-            raise _SettingError(
-                key, f"{key!r} is below a [[urls]] line, so it is part of that rule. Move it up."
-            )
-        near = difflib.get_close_matches(key.lower(), known, n=1)
-        advice = f"Did you mean {near[0]!r}?" if near else f"Use {', '.join(known)}."
-        raise _SettingError(key, f"Unknown {kind} {key!r}. {advice}")
-
-
-def _text(key: str, value: Any) -> str:
-    if isinstance(value, bool) or not isinstance(value, str | int):
-        raise _SettingError(key, f"{key} must be text in quotes.")
-    return str(value).strip()
-
-
-def _texts(key: str, value: Any) -> list[str]:
-    items = [value] if isinstance(value, str) else value
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise _SettingError(key, f'{key} must be a list of texts, as in ["a", "b"].')
-    return [item.strip() for item in items if item.strip()]
-
-
-def _choice(key: str, text: str, choices: tuple[str, ...]) -> str:
-    if text.lower() not in choices:
-        raise _SettingError(key, f"{key} cannot be {text!r}. Choose from {', '.join(choices)}.")
-    return text.lower()
-
-
-def _glob(key: str, text: str) -> str:
-    if text.startswith("!"):
-        raise _SettingError(key, f"A glob cannot be negated, as in {text!r}. Use both include and exclude.")
-    return re.sub(r"^\./", "/", text.replace("\\", "/")).rstrip("/")
-
-
-def _base_url(text: str) -> str:
-    if not text:
+def _base_url(key: str, value: Any) -> str:
+    if not (text := settings.text(key, value)):
         return ""
     if not re.fullmatch(r"(?i:https?)://[\w.-]+(:\d{1,5})?(/[^\s?#]*)?", text):
-        raise _SettingError("url", f'url must be like "https://example.com/docs", not {text!r}.')
+        raise SettingError(key, f'url must be like "https://example.com/docs", not {text!r}.')
     parts = urlsplit(text)
     return f"{parts.scheme}://{parts.netloc.lower()}{parts.path.rstrip('/')}"
 
 
-def _rules(table: dict[str, Any]) -> list[UrlRule]:
-    _check_keys(table, ("match", "has", "pattern"), "key in [[urls]]:")
-    if missing := [key for key in ("match", "pattern") if key not in table]:
-        raise _SettingError("urls", f"A [[urls]] rule lacks {' and '.join(missing)}.")
-    pattern = _text("pattern", table["pattern"])
+def _language(key: str, value: Any) -> str:
+    if not (code := language_code(text := settings.text(key, value))):
+        raise SettingError(key, f'language must be a code such as "en" or "pt-br", not {text!r}.')
+    return code
+
+
+def _tools(key: str, value: Any) -> tuple[str, ...]:
+    chosen = settings.list_of(settings.choice(*_ALL_TOOLS))(key, value)
+    return tuple(tool for tool in _ALL_TOOLS if tool in chosen)
+
+
+def _pattern(key: str, value: Any) -> str:
     try:
-        check_pattern(pattern)
+        check_pattern(pattern := settings.text(key, value))
     except ValueError as error:
-        raise _SettingError("pattern", f"The pattern {pattern!r} {error}") from None
-    match = _glob("match", _text("match", table["match"])).lstrip("/")
-    # A plain name may be that of a page or of a folder.
-    matches = [match] if globs.has_wildcard(match) else [match, f"{match}/**".lstrip("/")]
-    return [UrlRule(each, pattern, _text("has", table.get("has", "")).lower()) for each in matches]
+        raise SettingError(key, f"The pattern {pattern!r} {error}") from None
+    return pattern
+
+
+@dataclass(frozen=True)
+class _UrlTable:
+    match: str = setting(settings.glob)
+    pattern: str = setting(_pattern)
+    has: str = setting(settings.text, "")
+
+
+def _url_rules(key: str, value: Any) -> tuple[UrlRule, ...]:
+    rules = []
+    for table in settings.tables(_UrlTable)(key, value):
+        match = table.match.lstrip("/")
+        # A plain name may be that of a page or of a folder.
+        matches = [match] if globs.has_wildcard(match) else [match, f"{match}/**".lstrip("/")]
+        rules += [UrlRule(each, table.pattern, table.has.lower()) for each in matches]
+    return tuple(rules)
+
+
+@dataclass(frozen=True)
+class Site:
+    title: str = setting(
+        settings.line(100),
+        "",
+        shown="`name`, or the host of `url`",
+        meaning="What the site is called",
+    )
+    description: str = setting(
+        settings.line(1000),
+        "",
+        meaning="What it is about. Tool descriptions quote it, so it decides whether an agent searches here",
+    )
+    name: str = setting(settings.line(100), "", shown="From `title`", meaning="The server's name")
+    instructions: str = setting(
+        settings.paragraphs(8000),
+        "",
+        shown="Search first, and cite",
+        meaning="What clients tell their model about this server",
+    )
+    url: str = setting(_base_url, "", meaning="The human site's base URL, for [citations](citations.md)")
+    language: str = setting(_language, "en", shown="`en`", meaning="The language of pages that name none")
+    tools: tuple[str, ...] = setting(
+        _tools,
+        DEFAULT_TOOLS,
+        shown="The first three",
+        meaning="Which [tools](tools.md) to offer, of `search`, `list_articles`, `get_article` and `fetch`",
+    )
+    include: tuple[str, ...] = setting(
+        settings.list_of(settings.glob), (), shown="All", meaning="Globs of the files to publish"
+    )
+    exclude: tuple[str, ...] = setting(
+        settings.list_of(settings.glob), (), meaning="Globs of the files to leave out"
+    )
+    anchors: str = setting(
+        settings.choice("github", "zola"),
+        "github",
+        shown="`github`",
+        meaning="For markdown: how a heading becomes an [anchor](citations.md#anchors)",
+    )
+    urls: tuple[UrlRule, ...] = setting(
+        _url_rules,
+        (),
+        shown="`/{path}/`",
+        meaning="For markdown: `[[urls]]` [rules](citations.md) for the human site's paths",
+    )
+
+
+def parse_site(data: bytes) -> Site:
+    text = decode(data)
+    try:
+        return settings.read_table(Site, load_toml(text, 1, SITE_FILE))
+    except SettingError as error:
+        raise ContentError(_explained(error), _line_of(error, text)) from None
+
+
+def _explained(error: SettingError) -> str:
+    if isinstance(error, UnknownKeyError) and error.key in (each.name for each in fields(Site)):
+        return f"{error.key!r} is below a {error.table} line, so it is part of that table. Move it up."
+    return str(error)
+
+
+def _line_of(error: SettingError, text: str) -> int:
+    places = list(re.finditer(rf"""^[ \t\["']*{re.escape(error.key)}\b""", text, re.MULTILINE))
+    if len(places) == 1:
+        return text.count("\n", 0, places[0].start()) + 1
+    # The key is repeated, as in [[urls]], so look for the value that the message quotes.
+    quoted = re.search(r"'(.+?)'", str(error))
+    return text.count("\n", 0, max(0, text.find(quoted[1]))) + 1 if quoted else 1

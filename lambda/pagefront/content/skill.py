@@ -3,7 +3,7 @@
 import re
 from typing import Any
 
-from pagefront.content.front_matter import FrontMatter, check_size
+from pagefront.content.markdown.front_matter import FrontMatter, check_size
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.text import decode
 from pagefront.content.yaml_values import load_strict

@@ -8,9 +8,9 @@ from urllib.parse import quote
 import regex
 
 from pagefront.content import globs
-from pagefront.content.headings import derive_anchor
+from pagefront.content.document import Metadata
 from pagefront.content.languages import split_marker
-from pagefront.content.metadata import Metadata
+from pagefront.content.markdown.headings import derive_anchor
 
 _PLACEHOLDER = re.compile(r"\{(\w+)(?::(slugify|github|zola|unnumbered))?\}")
 _PLACEHOLDERS = ("path", "folder", "slug", "year", "month", "day", "language")
@@ -49,7 +49,7 @@ def human_address(path: str, page_id: str, meta: Metadata, rules: Sequence[UrlRu
     if meta.address:
         return escape_url(meta.address)
     for rule in rules:
-        applies = globs.matches(rule.match, path) and (not rule.has or rule.has in meta.keys)
+        applies = globs.matches(rule.match, path) and (not rule.has or rule.has in meta.fields)
         if applies and (meta.date or not re.search(r"\{(year|month|day)\b", rule.pattern)):
             return _apply(rule, page_id, meta, language)
     return _apply(_DEFAULT_RULE, page_id, meta, language)

@@ -1,17 +1,15 @@
 """A page with its search terms: the costly part of a build, and so the part that is cached."""
 
-import json
 import re
 from bisect import bisect_right
 from itertools import pairwise
 from typing import NamedTuple
 
-from pagefront.content.headings import Heading
+from pagefront.content.document import Document, Heading
 from pagefront.content.inline import searchable_text
 from pagefront.content.languages import split_marker
 from pagefront.content.links import without_navigation
-from pagefront.content.page import Page
-from pagefront.content.passages import fits_a_passage, frame
+from pagefront.content.passages import fits_a_passage, frame, passage_starts
 from pagefront.search.analyser import Analyser
 from pagefront.surfaces.article import MAX_RESULT_BYTES
 
@@ -39,26 +37,12 @@ class AnalysedPage(NamedTuple):
     passages: list[Passage]
     place_terms: str
 
-    def to_bytes(self) -> bytes:
-        return json.dumps(self, ensure_ascii=False).encode()
 
-    @classmethod
-    def from_bytes(cls, data: bytes) -> "AnalysedPage":
-        text, headings, cuts, passages, place_terms = json.loads(data)
-        return cls(
-            text,
-            [Heading(*each) for each in headings],
-            cuts,
-            [Passage(*each) for each in passages],
-            place_terms,
-        )
-
-
-def analyse(page_id: str, page: Page, analyser: Analyser) -> AnalysedPage:
+def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
     meta, text, headings = page.meta, page.text, page.headings
     starts = [heading.start for heading in headings]
     trails = [analyser.index_text(trail) for trail in (meta.title, *_trails(headings, meta.title))]
-    bounds = [*page.passage_starts, len(text)]
+    bounds = [*passage_starts(text, headings, page.blocks), len(text)]
     passages: list[Passage] = []
     for number, (start, end) in enumerate(pairwise(bounds)):
         position = bisect_right(starts, start) - 1
@@ -91,7 +75,7 @@ def analyse(page_id: str, page: Page, analyser: Analyser) -> AnalysedPage:
                 *frame(text, page.blocks, start, end),
             )
         )
-    return AnalysedPage(text, headings, _cuts(page), passages, _place_terms(page_id, trails[0], analyser))
+    return AnalysedPage(text, headings, _cuts(page), passages, _place_terms(page.id, trails[0], analyser))
 
 
 def _place_terms(page_id: str, title_terms: str, analyser: Analyser) -> str:
@@ -117,7 +101,7 @@ def _trails(headings: list[Heading], title: str) -> list[str]:
     return trails
 
 
-def _cuts(page: Page) -> list[int]:
+def _cuts(page: Document) -> list[int]:
     # Links grow when they are made absolute, so a page well under the limit may still need cutting.
     if len(page.text.encode()) < MAX_RESULT_BYTES // 4:
         return []

@@ -1,4 +1,4 @@
-"""Turns a listing of source files into one release."""
+"""Turns a listing of source files into one release: lay out, read, resolve, write."""
 
 import json
 import re
@@ -16,12 +16,13 @@ from pagefront.content.layout import Layout, lay_out
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.site import SITE_FILE, Site, parse_site
 from pagefront.content.text import MAX_FILE_BYTES
-from pagefront.publish.gather import Progress, gather
 from pagefront.publish.output import Output
 from pagefront.publish.parse_cache import ParseCache
+from pagefront.publish.read import Progress, read_files
 from pagefront.publish.report import Report
+from pagefront.publish.resolve import link_resolver, resolve
 from pagefront.publish.source import Listing, Source
-from pagefront.publish.write_pages import PageWriter
+from pagefront.publish.write_pages import write_pages
 from pagefront.publish.write_skills import refuse_unfit_skills, write_skills
 from pagefront.release import keys
 from pagefront.release.pointer import FORMAT, Manifest
@@ -66,12 +67,15 @@ class Builder:
             with closing(ParseCache(cache_file, f"{FORMAT} {self.version}")) as cache:
                 site = self._read_site(listing, cache, report)
                 layout = _lay_out(listing, site, report)
-                gather(self.source, listing, layout, site, cache, self.progress)
-                pages = PageWriter(layout, cache, site, self.base_url, report)
-                pages.write(output, self.progress)
-                write_skills(layout.skills, cache, output, report)
+                outlines = read_files(self.source, listing, layout, site, cache, self.progress)
+                pages = resolve(
+                    {path: outlines[path] for path in layout.sources}, site, self.base_url, report
+                )
+                links = link_resolver(pages, layout, site, self.base_url)
+                passages = write_pages(pages, links, cache, site, output, report, self.progress)
+                write_skills(layout.skills, outlines, cache, output, report)
             self.progress("Saving", 0, 1)
-            output.finish({"pages": len(report.pages), "passages": dict(sorted(pages.passages.items()))})
+            output.finish({"pages": len(report.pages), "passages": dict(sorted(passages.items()))})
             if not report.pages and not report.skills:
                 report.problems.append(Problem(".", 1, "warning", "There is no page or skill to publish."))
             (output.private / keys.REPORT).write_text(json.dumps(report.to_json()))
@@ -79,7 +83,7 @@ class Builder:
                 id=f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self.clock()))}-{secrets.token_hex(6)}",
                 listing=listing.digest(),
                 recipe=self.recipe,
-                languages=tuple(sorted(pages.passages)),
+                languages=tuple(sorted(passages)),
                 full_text_bytes=(output.public / keys.FULL_TEXT).stat().st_size,
             )
             self._upload(manifest.id, output, cache_file)
@@ -132,11 +136,11 @@ def _lay_out(listing: Listing, site: Site, report: Report) -> Layout:
 
 
 def _check_limits(layout: Layout, listing: Listing) -> None:
-    paths = [*layout.pages.values(), *(path for paths in layout.skills.values() for path in paths)]
+    paths = [*layout.sources, *(path for paths in layout.skills.values() for path in paths)]
     # A file that is itself too large is left out alone, so it does not count.
     size = sum(size for path in paths if (size := listing.files[path].size) <= MAX_FILE_BYTES)
-    if len(layout.pages) > MAX_PAGES:
-        fault = f"The site has {len(layout.pages):,} pages, over the limit of {MAX_PAGES:,}."
+    if len(layout.sources) > MAX_PAGES:
+        fault = f"The site has {len(layout.sources):,} pages, over the limit of {MAX_PAGES:,}."
     elif size > MAX_SITE_BYTES:
         fault = f"The site has {size / 2**20:,.0f} MiB of pages and skills, over the limit of 256 MiB."
     else:

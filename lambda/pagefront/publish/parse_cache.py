@@ -1,16 +1,18 @@
 """What each source file parsed to, kept from one build to the next.
 
-An entry depends only on its file, its partials and two settings. So using one changes
-how long a build takes, and never what it makes.
+An entry depends only on its file, the files that it brings in, its reader and that reader's settings.
+So using one changes how long a build takes, and never what it makes.
 """
 
-import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from msgspec import msgpack
+
+from pagefront.content.document import Metadata, Notes
 from pagefront.release.store import Entry
 
 _SCHEMA = """
@@ -18,12 +20,29 @@ PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
-CREATE TABLE IF NOT EXISTS entries (path TEXT PRIMARY KEY, versions TEXT, summary TEXT, body BLOB);
+CREATE TABLE IF NOT EXISTS entries (path TEXT PRIMARY KEY, role TEXT, versions BLOB, outline BLOB);
+CREATE TABLE IF NOT EXISTS bodies (path TEXT, position INTEGER, body BLOB, PRIMARY KEY (path, position));
 """
+
+
+class Head(NamedTuple):
+    """A document without its text."""
+
+    id: str
+    meta: Metadata
+    opening: str  # Its first paragraph, in short.
+
+
+class Outline(NamedTuple):
+    """What a file was read as, in little enough memory to hold the whole site's."""
+
+    heads: Sequence[Head] = ()
+    notes: Notes = Notes()
 
 
 class ParseCache:
     def __init__(self, path: Path, builder: str) -> None:
+        builder += _SCHEMA
         self._db = sqlite3.connect(path)
         try:
             self._db.executescript(_SCHEMA)
@@ -43,37 +62,37 @@ class ParseCache:
             self._set_fact("site etag", entry.etag)
         return bytes(self._fact("site file"))
 
-    def use_settings(self, settings: str) -> None:
-        """Takes the settings that affect parsing. Entries made under others are dropped."""
-        if self._fact("settings") != settings:
-            self._db.execute("DELETE FROM entries")
-            self._set_fact("settings", settings)
+    def keep_current(self, roles: Mapping[str, str], versions: Mapping[str, Entry]) -> set[str]:
+        """Drops every entry that is unwanted or out of date, and gives the paths of the rest.
 
-    def keep_current(self, wanted: Collection[str], versions: Mapping[str, Entry]) -> set[str]:
-        """Drops every entry that is unwanted or out of date, and gives the paths of the rest."""
+        A path's role names its reader, and the settings that the reader uses.
+        """
         current = set()
-        for path, recorded in self._db.execute("SELECT path, versions FROM entries").fetchall():
-            etags = json.loads(recorded)
+        for path, role, recorded in self._db.execute("SELECT path, role, versions FROM entries").fetchall():
+            etags = msgpack.decode(recorded)
             now = {name: versions[name].etag if name in versions else None for name in etags}
-            if path in wanted and etags == now:
+            if roles.get(path) == role and etags == now:
                 current.add(path)
             else:
                 self._db.execute("DELETE FROM entries WHERE path = ?", (path,))
+                self._db.execute("DELETE FROM bodies WHERE path = ?", (path,))
         return current
 
-    def put(self, path: str, etags: Mapping[str, str | None], summary: Any, body: bytes = b"") -> None:
-        row = (path, json.dumps(etags), json.dumps(summary), zlib.compress(body, 1))
+    def put(
+        self, path: str, role: str, etags: Mapping[str, str | None], outline: Outline, bodies: list[bytes]
+    ) -> None:
+        row = (path, role, msgpack.encode(etags), msgpack.encode(outline))
         self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row)
+        rows = ((path, position, zlib.compress(body, 1)) for position, body in enumerate(bodies))
+        self._db.executemany("INSERT INTO bodies VALUES (?, ?, ?)", rows)
 
-    def summary(self, path: str) -> Any:
-        return json.loads(
-            self._db.execute("SELECT summary FROM entries WHERE path = ?", (path,)).fetchone()[0]
-        )
+    def outlines(self) -> dict[str, Outline]:
+        rows = self._db.execute("SELECT path, outline FROM entries ORDER BY path")
+        return {path: msgpack.decode(outline, type=Outline) for path, outline in rows}
 
-    def body(self, path: str) -> bytes:
-        return zlib.decompress(
-            self._db.execute("SELECT body FROM entries WHERE path = ?", (path,)).fetchone()[0]
-        )
+    def body(self, path: str, position: int = 0) -> bytes:
+        select = "SELECT body FROM bodies WHERE path = ? AND position = ?"
+        return zlib.decompress(self._db.execute(select, (path, position)).fetchone()[0])
 
     def close(self) -> None:
         self._db.commit()

@@ -6,13 +6,14 @@ import io
 import json
 import tarfile
 from collections import Counter
+from collections.abc import Mapping
 
 from pagefront.content.layout import SKILL_FILE, Layout
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.skill import MAX_SKILL_BYTES, MAX_SKILL_FILES, parse_skill
 from pagefront.protocol.http import json_bytes
 from pagefront.publish.output import Output
-from pagefront.publish.parse_cache import ParseCache
+from pagefront.publish.parse_cache import Outline, ParseCache
 from pagefront.publish.report import Report
 from pagefront.publish.source import Listing
 from pagefront.release.records import SkillFile
@@ -42,10 +43,16 @@ def refuse_unfit_skills(layout: Layout, listing: Listing) -> None:
         del layout.skills[folder]
 
 
-def write_skills(skills: dict[str, list[str]], cache: ParseCache, output: Output, report: Report) -> None:
+def write_skills(
+    skills: dict[str, list[str]],
+    outlines: Mapping[str, Outline],
+    cache: ParseCache,
+    output: Output,
+    report: Report,
+) -> None:
     room = _MAX_INDEX_BYTES
     for folder, paths in sorted(skills.items()):
-        if problems := [Problem(*each) for path in paths for each in cache.summary(path).get("problems", [])]:
+        if problems := [problem for path in paths for problem in outlines[path].notes.problems]:
             report.problems += [
                 p._replace(message=f"{p.message} Its skill is not published.") for p in problems
             ]

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from pagefront.content.blocks import parse_blocks
 from pagefront.content.inline import LITERAL, edit_outside
-from pagefront.content.layout import PAGE_EXTENSION
+from pagefront.content.paths import PAGE_EXTENSION
 
 _MAX_INDENT = 40
 _MIGHT_HIDE = re.compile(r"<!--|\{/\*|^(?:import|export)\b", re.MULTILINE)

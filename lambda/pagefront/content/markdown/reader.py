@@ -2,57 +2,33 @@
 
 import posixpath
 import re
-from bisect import bisect_left
 from collections.abc import Callable
 from functools import cache
-from itertools import pairwise
-from typing import NamedTuple
 
-from pagefront.content import front_matter, mdx
-from pagefront.content.blocks import Blocks, parse_blocks
-from pagefront.content.headings import Heading, read_headings
+from pagefront.content import paths
+from pagefront.content.blocks import parse_blocks
+from pagefront.content.document import MAX_TITLE, Document, Heading, Notes, Reading, SourceFile
 from pagefront.content.inline import plain_text
-from pagefront.content.languages import split_marker
-from pagefront.content.links import mark_links, rooted
-from pagefront.content.metadata import MAX_TITLE, Metadata, draft_reason, read_metadata
-from pagefront.content.passages import cut_section
+from pagefront.content.markdown import front_matter, mdx
+from pagefront.content.markdown.headings import read_headings
+from pagefront.content.markdown.links import mark_links, rooted
+from pagefront.content.markdown.metadata import draft_reason, read_metadata
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.site import Site
 from pagefront.content.text import MAX_FILE_BYTES, composed, decode, one_line
 
 _MAX_IMPORT_DEPTH = 8
-_SUMMARY_CHARACTERS = 200
-# Up to this long and with no full stop, such as "Added in: v9", a paragraph is a poor summary.
-_LABEL_CHARACTERS = 40
-_ADMONITION = re.compile(r"^:::++ ?\w.*?^:::", re.M | re.S)
 # A README often opens with a logo and a centred title.
 _HTML_TITLE = re.compile(r"(?:\s*+<(?!h1)[^<>]*+>){0,20}+\s*+<h1\b[^<>]*+>(.{1,1000}?)</h1>", re.I | re.S)
 
-# Takes a path from the content folder's root, and gives None if no such file may be read.
-ReadFile = Callable[[str], bytes | None]
 
-
-class Page(NamedTuple):
-    meta: Metadata
-    summary: str
-    text: str  # With its relative links marked.
-    headings: list[Heading]
-    blocks: Blocks
-    passage_starts: list[int]
-
-
-class SkippedPage(Exception):
-    """Not a fault: the page is a draft, or empty."""
-
-
-def parse_page(
-    path: str, page_id: str, data: bytes, site: Site, read: ReadFile
-) -> tuple[Page, list[Problem]]:
-    front, body = front_matter.split(decode(data))
+def read_markdown(file: SourceFile, site: Site) -> Reading:
+    path, page_id = file.path, paths.page_id(file.path)
+    front, body = front_matter.split(decode(file.data))
     if reason := draft_reason(front):
-        raise SkippedPage(reason)
+        return Reading(notes=Notes(skipped=reason))
     meta, warnings = read_metadata(path, page_id, front, site.language)
-    partials = _Partials(read)
+    partials = _Partials(file.read_other)
     text = partials.expand(composed(path), body)
     warnings += [
         Problem(path, _line_of(source, front.source + body), "warning", f"Cannot import {source!r}: {cause}")
@@ -62,16 +38,14 @@ def parse_page(
     text = text or _trimmed(meta.description)
     text, blocks = mark_links(text, parse_blocks(text, mdx=is_mdx))
     if not text:
-        raise SkippedPage("no body and no description")
+        return Reading(notes=Notes(skipped="no body and no description"))
     headings = read_headings(text, blocks, site.anchors)
-    title = meta.title or _heading_title(text, headings) or _file_title(page_id)
-    summary = meta.description or _summary(text, blocks)
-    passages = _passage_starts(text, headings, blocks)
-    return Page(meta._replace(title=title), summary, text, headings, blocks, passages), warnings
+    title = meta.title or _heading_title(text, headings) or paths.file_title(page_id)
+    return Reading([Document(page_id, meta._replace(title=title), text, headings, blocks)], Notes(warnings))
 
 
 class _Partials:
-    def __init__(self, read: ReadFile) -> None:
+    def __init__(self, read: Callable[[str], bytes | None]) -> None:
         self._read = read
         self._room = MAX_FILE_BYTES
         self.failures: dict[str, str] = {}
@@ -126,31 +100,3 @@ def _heading_title(text: str, headings: list[Heading]) -> str | None:
     if in_html := _HTML_TITLE.match(text):
         return one_line(plain_text(in_html[1]), MAX_TITLE)
     return next((heading.text for heading in headings if heading.level == 1), None)
-
-
-def _file_title(page_id: str) -> str:
-    marked = split_marker(page_id)
-    *folders, name = (marked.bare_id if marked.is_suffix else page_id).split("/")
-    return folders[-1] if folders and name in ("index", "_index") else name
-
-
-def _summary(text: str, blocks: Blocks) -> str:
-    not_prose = {start for start, _ in blocks.code} | {heading.start for heading in blocks.headings}
-    asides = [range(*found.span()) for found in _ADMONITION.finditer(text, 0, 3000)]
-    label = ""
-    for start, end in pairwise([*blocks.starts[:20], len(text)]):
-        if start in not_prose or text.startswith("|", start) or any(start in aside for aside in asides):
-            continue
-        paragraph = plain_text(text[start : min(end, start + 2000)])
-        if len(paragraph) > _LABEL_CHARACTERS or (paragraph and not paragraph[-1].isalnum()):
-            return one_line(paragraph, _SUMMARY_CHARACTERS)
-        label = label or paragraph
-    return one_line(label, _SUMMARY_CHARACTERS)
-
-
-def _passage_starts(text: str, headings: list[Heading], blocks: Blocks) -> list[int]:
-    starts = []
-    for start, end in pairwise(sorted({0, *(heading.start for heading in headings), len(text)})):
-        inside = blocks.starts[bisect_left(blocks.starts, start + 1) : bisect_left(blocks.starts, end)]
-        starts += cut_section(text, [start, *inside, end])
-    return starts

@@ -3,30 +3,20 @@
 import re
 from bisect import bisect_right
 from collections import Counter
-from typing import NamedTuple
 
 import regex
 from anyascii import anyascii
 
 from pagefront.content.blocks import Blocks
+from pagefront.content.document import MAX_ANCHOR, MAX_TITLE, Heading
 from pagefront.content.inline import plain_text
-from pagefront.content.metadata import MAX_TITLE
 from pagefront.content.text import one_line
 
 _MAX_MARKDOWN = 2000
-_MAX_ANCHOR = 200
 _ATTRIBUTE_ID = re.compile(r"\\?\{:?\s*(?:\.[\w-]+\s+)*#([^\s{}\\]+)[^{}]*\}\s*$")
 _HTML_ANCHOR = re.compile(r"""<a\s(?:[^<>]{0,200}?\s)?(?:name|id)=["']?([^\s"'<>]{1,200}+)""")
 _ANCHOR_LINE = re.compile(rf"^{_HTML_ANCHOR.pattern}[^<>]*>(?:</a>)?\s*\Z", re.MULTILINE)
 _NOT_IN_GITHUB_ANCHOR = regex.compile(r"[^\p{L}\p{M}\p{Nd}\p{Nl}\p{Pc} -]")
-
-
-class Heading(NamedTuple):
-    start: int
-    level: int
-    text: str
-    anchor: str
-    other_anchors: list[str]  # Link targets in its section that have no heading of their own.
 
 
 def read_headings(text: str, blocks: Blocks, style: str) -> list[Heading]:
@@ -44,7 +34,7 @@ def read_headings(text: str, blocks: Blocks, style: str) -> list[Heading]:
             or _HTML_ANCHOR.search(markdown)
             or _ANCHOR_LINE.search(text, max(0, start - 300), start)
         )
-        anchor = stem = (own[1] if own else derive_anchor(visible, style))[:_MAX_ANCHOR]
+        anchor = stem = (own[1] if own else derive_anchor(visible, style))[:MAX_ANCHOR]
         while anchor in taken:
             repeats[stem] += 1
             anchor = f"{stem}-{repeats[stem]}"

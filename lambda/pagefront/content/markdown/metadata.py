@@ -1,32 +1,18 @@
 """What a page's front matter and file name say about it."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
 from pagefront.content.dates import date_in_path, parse_date
-from pagefront.content.front_matter import FrontMatter
+from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
 from pagefront.content.languages import language_code, split_marker
+from pagefront.content.markdown.front_matter import FrontMatter
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.text import composed, one_line
 
-MAX_TITLE = 300
-_MAX_DESCRIPTION = 1000
-_MAX_TAGS = 50
 _MAX_ADDRESS = 1000
 _YES = ("true", "yes", "on", "y", "1")
 _NO = ("false", "no", "off", "n", "0")
-
-
-class Metadata(NamedTuple):
-    title: str
-    description: str
-    date: str | None
-    tags: list[str]
-    language: str
-    address: str  # A URL or a path that the front matter gives outright.
-    slug: str
-    aliases: list[str]
-    keys: list[str]  # The keys that have a value, for the `has` of a URL rule.
 
 
 def draft_reason(front: FrontMatter) -> str | None:
@@ -78,20 +64,26 @@ def read_metadata(
     aliases = _items(fields.get("aliases")) + _items(fields.get("redirect_from"))
     metadata = Metadata(
         title=_text(fields.get("title"), MAX_TITLE),
-        description=_text(fields.get("description"), _MAX_DESCRIPTION),
+        description=_text(fields.get("description"), MAX_DESCRIPTION),
         date=date,
         tags=_tags(fields),
         language=language,
         address=address,
         slug=_text(fields.get("slug")),
         aliases=[alias for item in aliases if (alias := _text(item))],
-        keys=[one_line(key, 100) for key, value in fields.items() if value not in (None, "")],
+        fields={
+            one_line(key, 100): _field(value) for key, value in fields.items() if value not in (None, "")
+        },
     )
     return metadata, warnings
 
 
 def _text(value: Any, limit: int = _MAX_ADDRESS) -> str:
     return "" if value is None or isinstance(value, list | dict) else composed(one_line(str(value), limit))
+
+
+def _field(value: Any) -> str | list[str]:
+    return [_text(item) for item in value] if isinstance(value, list) else _text(value)
 
 
 def _items(value: Any) -> list[Any]:
@@ -109,7 +101,7 @@ def _tags(fields: dict[str, Any]) -> list[str]:
         for item in _items(source):
             if tag := _text(item.get("label") if isinstance(item, dict) else item, 100):
                 tags.setdefault(tag.casefold(), tag)
-    return list(tags.values())[:_MAX_TAGS]
+    return list(tags.values())[:MAX_TAGS]
 
 
 def _address(fields: dict[str, Any]) -> str:

@@ -1,0 +1,64 @@
+"""What a reader is given, and what it makes. The rest of a build is the same for every kind of source."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+from pagefront.content.blocks import Blocks
+from pagefront.content.problems import Problem
+
+# Longer values are cut. They go into every listing, so they must not grow with the page.
+MAX_TITLE = 300
+MAX_DESCRIPTION = 1000
+MAX_TAGS = 50
+MAX_ANCHOR = 200
+
+
+class SourceFile(NamedTuple):
+    path: str
+    data: bytes
+    # Takes a path from the content folder's root, and gives None if no such file may be read.
+    read_other: Callable[[str], bytes | None]
+
+
+class Metadata(NamedTuple):
+    title: str
+    language: str
+    description: str = ""
+    date: str | None = None
+    tags: Sequence[str] = ()
+    keywords: Sequence[str] = ()  # Searched, and not shown.
+    version: str = ""
+    listed: bool = True  # An unlisted page opens by id or URL, and is in no search, list or feed.
+    address: str = ""  # A URL or a path that the page gives outright.
+    slug: str = ""
+    aliases: Sequence[str] = ()
+    # Front matter or <meta> tags that have a value, by name in lower case. Never served as they are.
+    fields: Mapping[str, str | list[str]] = {}
+
+
+class Heading(NamedTuple):
+    start: int
+    level: int
+    text: str
+    anchor: str
+    other_anchors: list[str]  # Link targets in its section that have no heading of their own.
+
+
+class Document(NamedTuple):
+    id: str
+    meta: Metadata
+    text: str  # Markdown, with its relative links marked.
+    headings: list[Heading]
+    blocks: Blocks
+
+
+class Notes(NamedTuple):
+    """What a file says besides its documents, for the decisions that need the whole site."""
+
+    problems: Sequence[Problem] = ()
+    skipped: str = ""  # Why it is not a page, if that is no fault.
+
+
+class Reading(NamedTuple):
+    documents: Sequence[Document] = ()
+    notes: Notes = Notes()

@@ -1,0 +1,1 @@
+"""Reads markdown sources, without running a generator."""

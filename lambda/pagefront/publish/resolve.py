@@ -1,0 +1,94 @@
+"""Gives each page its place on the site, and finds the mistakes that show only beside the other pages."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from pagefront.content.document import Metadata
+from pagefront.content.languages import split_marker
+from pagefront.content.layout import Layout
+from pagefront.content.links import LinkResolver
+from pagefront.content.problems import Problem
+from pagefront.content.site import Site
+from pagefront.content.urls import human_address
+from pagefront.publish.parse_cache import Head, Outline
+from pagefront.publish.report import Report
+from pagefront.release.records import mirror_url
+from pagefront.surfaces import skills, web
+
+
+class PlannedPage(NamedTuple):
+    id: str
+    path: str
+    position: int  # Among its file's documents.
+    meta: Metadata
+    summary: str
+    address: str  # On the human site.
+    url: str
+    group: str  # Pages that share one are a single hit, as translations are.
+
+
+def resolve(outlines: Mapping[str, Outline], site: Site, base_url: str, report: Report) -> list[PlannedPage]:
+    pages = []
+    for path, (heads, notes) in outlines.items():
+        report.problems += notes.problems
+        if notes.skipped:
+            report.skipped[path] = notes.skipped
+        pages += [_plan(path, position, head, site, base_url) for position, head in enumerate(heads)]
+    report.problems += _site_warnings(pages, report.skipped)
+    return pages
+
+
+def link_resolver(pages: list[PlannedPage], layout: Layout, site: Site, base_url: str) -> LinkResolver:
+    skill_files = {
+        path: skills.file_uri(folder.split("/")[-2], path.removeprefix(folder))
+        for folder, paths in layout.skills.items()
+        for path in paths
+    }
+    urls, addresses = {page.id: page.url for page in pages}, {page.id: page.address for page in pages}
+    return LinkResolver(urls, addresses, None if site.url else base_url, skill_files)
+
+
+def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> PlannedPage:
+    page_id, meta, opening = head
+    address = url = human_address(path, page_id, meta, site.urls, site.language)
+    if address.startswith("/"):
+        url = site.url + address if site.url else mirror_url(base_url, page_id)
+    summary, group = meta.description or opening, split_marker(page_id).bare_id
+    return PlannedPage(page_id, path, position, meta, summary, address, url, group)
+
+
+def _site_warnings(pages: list[PlannedPage], skipped: Mapping[str, str]) -> list[Problem]:
+    found = [*_hidden(pages), *_sharing_a_url(pages), *_draft_sections(pages, skipped)]
+    return [Problem(path, 1, "warning", message) for path, message in found]
+
+
+def _hidden(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:
+    mirrors = {f"{page.id}.md" for page in pages}
+    for page in pages:
+        taken = [path for path in (f"/{page.id}", page.address) if path != "/" and web.is_reserved(path)]
+        if taken or page.id in mirrors:
+            path = taken[0] if taken else f"/{page.id}"
+            yield (
+                page.path,
+                f"The server itself uses {path}, so on the web this page is only at /{page.id}.md.",
+            )
+
+
+def _sharing_a_url(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:
+    first: dict[str, str] = {}
+    for page in pages:
+        # Two pages may well name one canonical URL.
+        if not page.meta.address and (other := first.setdefault(page.url, page.path)) != page.path:
+            yield page.path, f"This page and {other} are both cited as {page.url}. Check [[urls]] and slug."
+
+
+def _draft_sections(pages: list[PlannedPage], skipped: Mapping[str, str]) -> Iterator[tuple[str, str]]:
+    """In Zola, a section that is a draft hides its pages too."""
+    paths = sorted(page.path for page in pages)
+    for path, reason in skipped.items():
+        folder, _, name = path.rpartition("/")
+        if reason == "draft" and name == "_index.md" and folder:
+            position = bisect_left(paths, f"{folder}/")
+            if position < len(paths) and paths[position].startswith(f"{folder}/"):
+                yield path, f"This is a draft, but other pages in {folder}/ are published. See exclude."
