@@ -97,6 +97,12 @@ class Site:
     exclude: tuple[str, ...] = setting(
         settings.list_of(settings.glob), (), meaning="Globs of the files to leave out"
     )
+    list_unlisted: bool = setting(
+        settings.boolean,
+        False,
+        shown="`false`",
+        meaning="Lists and searches [unlisted pages](#unlisted-pages) too, as a preview site needs",
+    )
     anchors: str = setting(
         settings.choice("github", "zola"),
         "github",

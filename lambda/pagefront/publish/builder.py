@@ -75,7 +75,7 @@ class Builder:
                 passages = write_pages(pages, links, cache, site, output, report, self.progress)
                 write_skills(layout.skills, outlines, cache, output, report)
             self.progress("Saving", 0, 1)
-            output.finish({"pages": len(report.pages), "passages": dict(sorted(passages.items()))})
+            output.finish({"pages": report.listed, "passages": dict(sorted(passages.items()))})
             if not report.pages and not report.skills:
                 report.problems.append(Problem(".", 1, "warning", "There is no page or skill to publish."))
             (output.private / keys.REPORT).write_text(json.dumps(report.to_json()))
@@ -159,7 +159,7 @@ def _describe(site: Site, report: Report) -> Manifest:
         url=site.url,
         language=site.language,
         tools=site.tools,
-        pages=len(report.pages),
+        pages=report.listed,
         skills=len(report.skills),
         errors=report.errors,
     )

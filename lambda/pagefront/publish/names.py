@@ -20,6 +20,8 @@ def names_of(page: PlannedPage, site: Site) -> Iterator[tuple[str, NameKind]]:
         yield name_key(unquote(alias)), NameKind.ALIAS
         if page.address[0] == "/" and not re.search(r"^/|:", alias):
             yield name_key(unquote(urljoin(page.address.rstrip("/") or "/", alias))), NameKind.ALIAS
+    if not page.meta.listed:
+        return  # A guess at its name must not find it.
     unmarked = name_key(split_marker(page.id).bare_id)
     loose = {
         NameKind.LOOSE_ID: name_key(page.id),

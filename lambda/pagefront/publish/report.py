@@ -12,6 +12,7 @@ from pagefront.release.store import Store
 @dataclass
 class Report:
     pages: dict[str, str] = field(default_factory=dict)  # URL by id.
+    unlisted: set[str] = field(default_factory=set)  # Ids, all of them among the pages.
     skills: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # Reason by path.
     problems: list[Problem] = field(default_factory=list)
@@ -20,9 +21,16 @@ class Report:
     def errors(self) -> int:
         return sum(problem.severity == "error" for problem in self.problems)
 
+    @property
+    def listed(self) -> int:
+        return len(self.pages) - len(self.unlisted)
+
     def to_json(self) -> dict[str, Any]:
         return {
-            "pages": [{"id": page_id, "url": url} for page_id, url in sorted(self.pages.items())],
+            "pages": [
+                {"id": page_id, "url": url, **({"listed": False} if page_id in self.unlisted else {})}
+                for page_id, url in sorted(self.pages.items())
+            ],
             "skills": sorted(self.skills),
             "skipped": [{"path": path, "reason": reason} for path, reason in sorted(self.skipped.items())],
             "problems": [problem._asdict() for problem in sorted(self.problems)],
@@ -33,6 +41,7 @@ def read_report(store: Store, release_id: str) -> Report:
     document = json.loads(store.get(keys.private(release_id, keys.REPORT))[0])
     return Report(
         {page["id"]: page["url"] for page in document["pages"]},
+        {page["id"] for page in document["pages"] if not page.get("listed", True)},
         document["skills"],
         {item["path"]: item["reason"] for item in document["skipped"]},
         [Problem(**problem) for problem in document["problems"]],

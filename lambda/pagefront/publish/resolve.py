@@ -9,7 +9,7 @@ from pagefront.content.languages import split_marker
 from pagefront.content.layout import Layout
 from pagefront.content.links import LinkResolver
 from pagefront.content.problems import Problem
-from pagefront.content.site import Site
+from pagefront.content.site import SITE_FILE, Site
 from pagefront.content.urls import human_address
 from pagefront.publish.parse_cache import Head, Outline
 from pagefront.publish.report import Report
@@ -51,6 +51,7 @@ def link_resolver(pages: list[PlannedPage], layout: Layout, site: Site, base_url
 
 def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> PlannedPage:
     page_id, meta, opening = head
+    meta = meta._replace(listed=meta.listed or site.list_unlisted)
     address = url = human_address(path, page_id, meta, site.urls, site.language)
     if address.startswith("/"):
         url = site.url + address if site.url else mirror_url(base_url, page_id)
@@ -59,8 +60,14 @@ def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> Pl
 
 
 def _site_warnings(pages: list[PlannedPage], skipped: Mapping[str, str]) -> list[Problem]:
-    found = [*_hidden(pages), *_sharing_a_url(pages), *_draft_sections(pages, skipped)]
+    found = [*_all_unlisted(pages), *_hidden(pages), *_sharing_a_url(pages), *_draft_sections(pages, skipped)]
     return [Problem(path, 1, "warning", message) for path, message in found]
+
+
+def _all_unlisted(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:
+    if pages and not any(page.meta.listed for page in pages):
+        advice = "If this is a preview site, set list_unlisted = true."
+        yield SITE_FILE, f"Every page is noindex or unlisted, so search finds nothing. {advice}"
 
 
 def _hidden(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:

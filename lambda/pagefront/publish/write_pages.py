@@ -39,7 +39,7 @@ def write_pages(
     id_ranks = {page_id: rank for rank, page_id in enumerate(sorted(page.id for page in pages))}
     groups: dict[str, int] = {}
     passages: Counter[str] = Counter()
-    for done, page in enumerate(sorted(pages, key=lambda page: sort_key(page.meta.date, page.id))):
+    for done, page in enumerate(sorted(pages, key=_order)):
         progress("Indexing", done, len(pages))
         body, meta = read_body(cache, page.path, page.position), page.meta
         number, group = len(report.pages), groups.setdefault(page.group, len(groups))
@@ -55,11 +55,19 @@ def write_pages(
         report.pages[page.id] = page.url
         _store(record, body, text, output)
         output.insert("names", [(name, kind.value, number) for name, kind in names_of(page, site)])
+        if not meta.listed:
+            report.unlisted.add(page.id)
+            continue
         keys = PageKeys(number, id_ranks[page.id], group, [tag.casefold() for tag in meta.tags])
         _list(record, keys, text, output)
         _index(record, keys, body, text, links, output)
         passages[meta.language] += len(body.passages)
     return passages
+
+
+def _order(page: PlannedPage) -> tuple[bool, tuple[int, str]]:
+    """Unlisted pages come last, so that every list is a range of numbers."""
+    return not page.meta.listed, sort_key(page.meta.date, page.id)
 
 
 class _Linked(NamedTuple):

@@ -23,7 +23,7 @@ class Catalog:
 
         self._db = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
         self.facts = {name: json.loads(value) for name, value in self._all("SELECT name, value FROM facts")}
-        self._numbers = range(self.facts["pages"])
+        self._numbers = range(self.facts["pages"])  # Of the listed pages. The unlisted follow them.
         # A count scans every page, and each page of a listing asks for the same one.
         self.count = lru_cache(maxsize=64)(self._count)
 
@@ -45,7 +45,8 @@ class Catalog:
     def names_like(self, name: str) -> list[tuple[str, int]]:
         """Names that start or end as this one does, each with its page's number."""
         endings = self._neighbours("endings", name[::-1])
-        return [*self._neighbours("names", name), *((other[::-1], number) for other, number in endings)]
+        near = [*self._neighbours("names", name), *((other[::-1], number) for other, number in endings)]
+        return [(other, number) for other, number in near if number in self._numbers]
 
     def pages(self, scope: Scope, first: int, limit: int) -> list[PageRecord]:
         where, values = _conditions(scope)
@@ -109,9 +110,12 @@ class Catalog:
         return sort_key(*self._all("SELECT date, id FROM pages WHERE number = ?", number)[0])
 
     def _id_rank(self, page_id: str) -> int:
-        following = "SELECT number FROM pages WHERE id >= ? ORDER BY id LIMIT 1"
-        rows = self._all(f"SELECT id_rank FROM facets WHERE number = ({following})", page_id)
-        return int(rows[0][0]) if rows else len(self._numbers)
+        rows = self._all(
+            "SELECT id_rank FROM pages CROSS JOIN facets USING (number) WHERE id >= ? ORDER BY id LIMIT 1",
+            page_id,
+        )
+        # Unlisted and refused pages leave gaps, so the last rank may be past the number of pages.
+        return int((rows or self._all("SELECT coalesce(max(id_rank), 0) + 1 FROM facets"))[0][0])
 
     def _pages(self, clause: str, *values: object) -> list[PageRecord]:
         pages = map(PageRecord._make, self._all(f"SELECT * FROM pages {clause}", *values))

@@ -5,6 +5,7 @@ from typing import Any
 
 from pagefront.content.dates import date_in_path, parse_date
 from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
+from pagefront.content.hiding import is_unlisted
 from pagefront.content.languages import language_code, split_marker
 from pagefront.content.markdown.front_matter import FrontMatter
 from pagefront.content.problems import ContentError, Problem
@@ -75,7 +76,7 @@ def read_metadata(
             one_line(key, 100): _field(value) for key, value in fields.items() if value not in (None, "")
         },
     )
-    return metadata, warnings
+    return metadata._replace(listed=not is_unlisted(metadata.fields)), warnings
 
 
 def _text(value: Any, limit: int = _MAX_ADDRESS) -> str:
