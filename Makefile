@@ -37,5 +37,7 @@ deploy: setup node_modules/.installed
 pins: setup
 	$(BIN)/uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
 		--extra cdk --group dev pyproject.toml --output-file requirements.txt $(ARGS)
-	$(BIN)/uv pip compile --quiet --python-platform aarch64-manylinux2014 --python-version 3.13 --no-header \
-		--no-annotate --constraint requirements.txt pyproject.toml --output-file infra/pagefront_cdk/pins.txt
+	@# The functions never import wordllama, so they do without what it requires.
+	printf '%s\n' pydantic requests safetensors tokenizers toml | \
+	$(BIN)/uv pip compile --quiet --python-platform aarch64-manylinux_2_28 --python-version 3.13 --no-header \
+		--no-annotate --excludes - --constraint requirements.txt pyproject.toml --output-file infra/pagefront_cdk/pins.txt

@@ -19,7 +19,7 @@ def install(pins: Path, architecture: str, folder: Path) -> None:
         "could not install the functions' packages",
         *(find_uv_bin(), "pip", "install", "--quiet", "--no-deps", "--only-binary", ":all:"),
         *("--python", sys.executable, "--python-version", PYTHON_VERSION),
-        *("--python-platform", f"{architecture}-manylinux2014"),
+        *("--python-platform", f"{architecture}-manylinux_2_28"),
         *("--requirement", str(pins), "--target", str(folder)),
     )
 
