@@ -147,11 +147,38 @@ def test_neither_an_error_nor_an_answer_that_may_be_old_is_cached_for_long(s3, t
 
 def test_the_pointer_is_reread_at_most_every_five_seconds(site, tmp_path):
     now = [0]
-    caller = Caller(site.store, tmp_path, recheck_seconds=5, clock=lambda: now[0])
+    caller = Caller(site.store, tmp_path, recheck_seconds=5, clock=lambda: now[0], wall_clock=lambda: 0)
     assert "first" in caller.markdown("a")
     site.publish({"a.md": "second"})
     now[0] = 4.9
     assert "first" in caller.markdown("a")
+    now[0] = 5
+    assert "second" in caller.markdown("a")
+
+
+@pytest.mark.parametrize("key", [keys.POINTER, keys.CATALOG])
+@pytest.mark.parametrize("running", ["clock", "wall_clock"])
+def test_a_retracted_page_is_a_fallback_for_under_a_minute_by_either_clock(site, s3, tmp_path, key, running):
+    now = [0]
+    caller = Caller(
+        s3.client, tmp_path, **{"clock": lambda: 0, "wall_clock": lambda: 0, running: lambda: now[0]}
+    )
+    assert "first edition" in answer(caller, keys.PACK)
+    site.publish({"a.md": None, "b.md": "Seal."})
+    s3.broken, s3.fault = key, 500
+    now[0] = 59
+    assert "first edition" in answer(caller, keys.PACK)
+    now[0] = 60
+    assert UNAVAILABLE in answer(caller, keys.PACK)
+    s3.fault = None
+    assert caller.articles().keys() == {"b"}
+
+
+def test_a_wall_clock_that_is_set_back_delays_no_recheck(site, tmp_path):
+    now = [0]
+    caller = Caller(site.store, tmp_path, recheck_seconds=5, clock=lambda: now[0], wall_clock=lambda: -now[0])
+    assert "first" in caller.markdown("a")
+    site.publish({"a.md": "second"})
     now[0] = 5
     assert "second" in caller.markdown("a")
 

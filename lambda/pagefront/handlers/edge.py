@@ -9,12 +9,12 @@ import hashlib
 import json
 import os.path
 import ssl
-import time
 from collections.abc import Callable, Mapping
 from functools import cache
 from http.client import HTTPConnection, HTTPSConnection
 from typing import Any, NamedTuple
 
+from pagefront.clock import ExpiryClock
 from pagefront.protocol.call import Call
 from pagefront.protocol.exchange import CACHED_PATH, EDGE_MEMORY_SECONDS, Exchange
 from pagefront.protocol.http import Request, Response, json_bytes
@@ -43,11 +43,12 @@ class Edge:
         self,
         settings: Mapping[str, Any],
         connect: Callable[..., HTTPConnection] = _connect,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] | None = None,
+        wall_clock: Callable[[], float] | None = None,
     ) -> None:
         self._policy = Policy.from_json(settings)
         self._connect = connect
-        self._clock = clock
+        self._clock = ExpiryClock(clock, wall_clock)
         self._memory: dict[tuple[str, str, str], _Shared] = {}
 
     def __call__(self, event: dict[str, Any], context: object = None) -> dict[str, Any]:

@@ -20,6 +20,7 @@ from pagefront.release.pointer import (
     Manifest,
     Obstacle,
     Pointer,
+    Retired,
     UnreadablePointerError,
     read_pointer,
 )
@@ -82,14 +83,16 @@ class Publisher:
     def _is_current(self, release: Manifest, listing: Listing) -> bool:
         if (release.listing, release.recipe) != (listing.digest(), self.builder.recipe):
             return False
+        if 0 < release.rebuild_at <= self.builder.clock():
+            return False
         present = {entry.key for entry in self.builder.store.list(keys.private(release.id, ""))}
         return all(keys.private(release.id, name) in present for name in _NEEDED)
 
     def _switched(self, pointer: Pointer, release: Manifest) -> Pointer:
         now = self.builder.clock()
-        retired = [(old, when) for old, when in pointer.retired if now - when < self.keep_seconds]
+        retired = [old for old in pointer.retired if now - old.when < self.keep_seconds]
         if pointer.release.id not in ("", release.id):
-            retired.append((pointer.release.id, now))
+            retired.append(Retired(pointer.release.id, now))
         return pointer._replace(release=release, retired=tuple(retired))
 
     def _write(self, pointer: Pointer, etag: str | None) -> tuple[Pointer, str]:
@@ -119,7 +122,7 @@ class Publisher:
         return pointer
 
     def _clean_up(self, pointer: Pointer) -> None:
-        kept = {pointer.release.id, *(release_id for release_id, _ in pointer.retired)}
+        kept = {pointer.release.id, *(old.release for old in pointer.retired)}
         store, cutoff = self.builder.store, self.builder.clock() - self.keep_seconds
         # A release that the pointer does not name may be another publisher's, until it is this old.
         store.delete(

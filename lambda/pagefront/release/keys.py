@@ -1,6 +1,7 @@
 """Where a release's objects are in its store."""
 
 POINTER = "current.json"
+UPLOAD = "upload.json"
 # CloudFront may read this prefix and no other. It serves public/_files/x as /_files/x.
 PUBLIC_PREFIX = "public/"
 FILES_PATH = "/_files/"
@@ -11,6 +12,9 @@ PACK = "pack"
 INDEX = "index"
 REPORT = "report.json"
 FULL_TEXT = "llms-full.txt"
+# What a release that is not live needs in order to go live: its manifest, and copies of its public files.
+MANIFEST = "manifest.json"
+PUBLIC_COPIES = "files/"
 
 _PUBLIC_TYPES = {
     "txt": "text/plain; charset=utf-8",

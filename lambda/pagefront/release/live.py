@@ -1,16 +1,20 @@
 """Follows the pointer, and keeps answering when the store fails."""
 
 import math
-import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import TypeVar
 
+from pagefront.clock import ExpiryClock
 from pagefront.release.pointer import RECHECK_SECONDS, read_pointer
 from pagefront.release.reader import Release, ScratchError
 from pagefront.release.store import MissingError, Store, StoreError
 
 T = TypeVar("T")
+
+# How long after the pointer last named a release it may still answer, when the store fails. This outlasts a
+# brief fault. Any longer, and an error is better than a page that may have been retracted.
+FALLBACK_SECONDS = 60
 
 
 class LiveRelease:
@@ -21,29 +25,34 @@ class LiveRelease:
         store: Store,
         scratch: Path,
         recheck_seconds: float = RECHECK_SECONDS,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] | None = None,
+        wall_clock: Callable[[], float] | None = None,
     ) -> None:
         self._store = store
         self._scratch = scratch
         self._recheck_seconds = recheck_seconds
-        self._clock = clock
+        self._clock = ExpiryClock(clock, wall_clock)
         self._checked = -math.inf
         self._current: Release | None = None
         self._previous: Release | None = None  # Kept until the current one can answer all that it could.
+        self._current_named = self._previous_named = -math.inf  # When the pointer last named each.
         self._recheck_failed = False
 
     def use(self, render: Callable[[Release, bool], T]) -> T:
         """Renders from one release alone. `render` is told if that may not be the newest."""
-        if self._clock() - self._checked >= self._recheck_seconds or self._current is None:
+        if self._clock() - self._checked >= self._recheck_seconds or self._too_old(self._current_named):
             self._recheck()
         try:
             return self._render_current(render)
         except StoreError as error:
-            if self._make_way(error):
+            if self._remove_cause(error):
                 return self._render_current(render)
-            if self._previous is None:
+            if self._previous is None or self._too_old(self._previous_named):
                 raise
             return render(self._previous, True)
+
+    def _too_old(self, named: float) -> bool:
+        return self._clock() - named >= FALLBACK_SECONDS
 
     def _render_current(self, render: Callable[[Release, bool], T]) -> T:
         assert self._current is not None
@@ -52,7 +61,7 @@ class LiveRelease:
             self._drop_previous()
         return rendered
 
-    def _make_way(self, error: StoreError) -> bool:
+    def _remove_cause(self, error: StoreError) -> bool:
         """Whether the cause could be removed, so that a second try is worth it."""
         if isinstance(error, ScratchError) and self._previous:
             self._drop_previous()
@@ -68,17 +77,18 @@ class LiveRelease:
         try:
             pointer, _ = read_pointer(self._store)
         except StoreError:
-            if self._current is None:
+            if self._too_old(self._current_named):
                 raise
             self._recheck_failed = True
             return
         self._recheck_failed = False
-        if self._current and self._current.manifest.id == pointer.release.id:
+        named, self._current_named = self._current_named, self._checked
+        if self._current and self._current.manifest.public_id == pointer.release.public_id:
             self._current.pointer = pointer
             return
         if self._current and self._current.downloaded:
             self._drop_previous()
-            self._previous = self._current
+            self._previous, self._previous_named = self._current, named
         self._current = Release(self._store, pointer, self._scratch)
 
     def _drop_previous(self) -> None:

@@ -29,6 +29,13 @@ class Manifest(NamedTuple):
     skills: int = 0
     errors: int = 0
     full_text_bytes: int = 0
+    rebuild_at: float = 0  # When the same files would give other pages, since one falls due. 0 is never.
+    restored_as: str = ""  # A new folder for its public files, if it went live by a rollback or an approval.
+
+    @property
+    def public_id(self) -> str:
+        """Its folder under /_files/."""
+        return self.restored_as or self.id
 
 
 class Obstacle(NamedTuple):
@@ -45,12 +52,37 @@ class Obstacle(NamedTuple):
         return self.path == FAILED_BUILD_PATH
 
 
+class Hold(NamedTuple):
+    """A release that was built, and waits for its owner's approval."""
+
+    release: str
+    listing: str
+    reason: str
+
+
+class Retired(NamedTuple):
+    """A release that has stopped being live, and whose public files cached documents may still link to."""
+
+    release: str
+    when: float
+    restored_as: str = ""
+
+    @property
+    def public_id(self) -> str:
+        return self.restored_as or self.release
+
+
 class Pointer(NamedTuple):
+    """All the state that publishers share. Each change to it is one conditional write."""
+
     release: Manifest = Manifest()
     base_url: str = ""
     hosts: tuple[str, ...] = ()  # Every name of this server.
     obstacle: Obstacle | None = None
-    retired: tuple[tuple[str, float], ...] = ()  # Release ids, each with when it stopped being live.
+    hold: Hold | None = None
+    history: tuple[str, ...] = ()  # The releases that a rollback can choose from, oldest first.
+    rolled_back_from: str = ""  # The digest of the source files that a rollback keeps from going live.
+    retired: tuple[Retired, ...] = ()
     invalidated: str = ""  # The release and deploy that CloudFront was last cleared for.
     nonce: str = ""
 
@@ -71,6 +103,10 @@ def read_pointer(store: Store) -> tuple[Pointer, str | None]:
         data, etag = store.get(keys.POINTER)
     except MissingError:
         return Pointer(), None
+    return parse_pointer(data, etag), etag
+
+
+def parse_pointer(data: bytes, etag: str) -> Pointer:
     try:
         document = json.loads(data)
         if document["format"] != FORMAT:
@@ -79,7 +115,9 @@ def read_pointer(store: Store) -> tuple[Pointer, str | None]:
         document["obstacle"] = document["obstacle"] and Obstacle(
             **_known(Obstacle._fields, document["obstacle"])
         )
-        return Pointer(**_known(Pointer._fields, document)), etag
+        document["hold"] = Hold(*document["hold"]) if document.get("hold") else None
+        document["retired"] = [Retired(*each) for each in document.get("retired", ())]
+        return Pointer(**_known(Pointer._fields, document))
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         raise UnreadablePointerError(f"{keys.POINTER} cannot be read: {error}", etag) from error
 

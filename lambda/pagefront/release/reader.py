@@ -74,7 +74,8 @@ class Release:
         return self._read(keys.private(self.manifest.id, keys.PACK), start, length)
 
     def read_full_text(self) -> bytes:
-        return self._read(keys.public(self.manifest.id, keys.FULL_TEXT), 0, self.manifest.full_text_bytes)
+        key = keys.public(self.manifest.public_id, keys.FULL_TEXT)
+        return self._read(key, 0, self.manifest.full_text_bytes)
 
     def _read(self, key: str, start: int, length: int) -> bytes:
         place = (key, start, length)

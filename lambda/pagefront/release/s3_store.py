@@ -4,6 +4,7 @@ import math
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, cast
 
@@ -49,6 +50,17 @@ class S3Store:
         reply = self._open(key, **({"IfMatch": if_match} if if_match else {}))
         return b"".join(self._chunks(key, reply)), reply["ETag"]
 
+    def get_earlier(self, key: str, etag: str) -> bytes:
+        """A version that has since been replaced or deleted, from a bucket that keeps them."""
+        with _translated(key):
+            pages = self._client.get_paginator("list_object_versions").paginate(
+                Bucket=self._bucket, Prefix=key
+            )
+            for version in (version for page in pages for version in page.get("Versions", [])):
+                if (version["Key"], version["ETag"]) == (key, etag):
+                    return b"".join(self._chunks(key, self._open(key, VersionId=version["VersionId"])))
+        raise MissingError(f"{key} no longer has the version {etag}")
+
     def get_range(self, key: str, start: int, length: int) -> bytes:
         return b"".join(self._chunks(key, self._open(key, Range=f"bytes={start}-{start + length - 1}")))
 
@@ -75,9 +87,9 @@ class S3Store:
         with _translated(f"{prefix}*"):
             pages = self._client.get_paginator("list_objects_v2").paginate(Bucket=self._bucket, Prefix=prefix)
             for page in pages:
-                yield from (
-                    Entry(item["Key"], item["Size"], item["ETag"]) for item in page.get("Contents", [])
-                )
+                for item in page.get("Contents", []):
+                    modified = datetime.fromisoformat(str(item["LastModified"])).timestamp()
+                    yield Entry(item["Key"], item["Size"], item["ETag"], modified)
 
     def delete(self, keys: Sequence[str]) -> None:
         for start in range(0, len(keys), 1000):

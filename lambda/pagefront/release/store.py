@@ -21,6 +21,7 @@ class Entry(NamedTuple):
     key: str
     size: int
     etag: str
+    modified: float = 0  # By the store's own clock. It changes even when the same bytes are written again.
 
 
 class Store(Protocol):

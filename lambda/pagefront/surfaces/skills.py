@@ -120,7 +120,7 @@ def web_index(view: View) -> dict[str, Any]:
             "name": skill.name,
             "type": "skill-md" if skill.artifact.endswith(".md") else "archive",
             "description": skill.frontmatter["description"],
-            "url": view.base_url + keys.public_path(view.release.manifest.id, skill.artifact),
+            "url": view.base_url + keys.public_path(view.release.manifest.public_id, skill.artifact),
             "digest": skill.digest,
         }
         for skill in published_skills(view.release)
