@@ -57,6 +57,7 @@ class Notes(NamedTuple):
 
     problems: Sequence[Problem] = ()
     skipped: str = ""  # Why it is not a page, if that is no fault.
+    retracted: str = ""  # The id that it would have, if its author hid it on purpose.
 
 
 class Reading(NamedTuple):

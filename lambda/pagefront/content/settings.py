@@ -89,6 +89,12 @@ def boolean(key: str, value: Any) -> bool:
     return str(value).strip().lower() == "true"
 
 
+def percentage(key: str, value: Any) -> float:
+    if not (found := re.fullmatch(r"(\d+(?:\.\d+)?) *%?", str(value).strip())) or float(found[1]) > 100:
+        raise SettingError(key, f"{key} must be a percentage from 0 to 100, such as 50.")
+    return float(found[1])
+
+
 def choice(*choices: str) -> Parser[str]:
     def parse(key: str, value: Any) -> str:
         if (written := text(key, value)).lower() not in choices:

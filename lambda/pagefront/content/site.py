@@ -97,6 +97,12 @@ class Site:
     exclude: tuple[str, ...] = setting(
         settings.list_of(settings.glob), (), meaning="Globs of the files to leave out"
     )
+    max_removed: float | None = setting(
+        settings.percentage,
+        None,
+        shown="No limit",
+        meaning="A build that removes over this percentage of the pages is [held](publishing.md#holds)",
+    )
     list_unlisted: bool = setting(
         settings.boolean,
         False,

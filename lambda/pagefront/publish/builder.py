@@ -1,6 +1,5 @@
 """Turns a listing of source files into one release: lay out, read, resolve, write."""
 
-import json
 import re
 import secrets
 import tempfile
@@ -66,6 +65,7 @@ class Builder:
         ):
             with closing(ParseCache(cache_file, f"{FORMAT} {self.version}")) as cache:
                 site = self._read_site(listing, cache, report)
+                report.max_removed = site.max_removed
                 layout = _lay_out(listing, site, report)
                 outlines = read_files(self.source, listing, layout, site, cache, self.progress)
                 pages = resolve(
@@ -78,7 +78,7 @@ class Builder:
             output.finish({"pages": report.listed, "passages": dict(sorted(passages.items()))})
             if not report.pages and not report.skills:
                 report.problems.append(Problem(".", 1, "warning", "There is no page or skill to publish."))
-            (output.private / keys.REPORT).write_text(json.dumps(report.to_json()))
+            (output.private / keys.REPORT).write_text(report.to_stored())
             manifest = _describe(site, report)._replace(
                 id=f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self.clock()))}-{secrets.token_hex(6)}",
                 listing=listing.digest(),

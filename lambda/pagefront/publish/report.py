@@ -16,6 +16,12 @@ class Report:
     skills: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # Reason by path.
     problems: list[Problem] = field(default_factory=list)
+    # The rest is for comparing releases, and `check` does not print it.
+    digests: dict[str, str] = field(default_factory=dict)  # Of each page as it is served, by id.
+    retracted: set[str] = field(
+        default_factory=set
+    )  # Ids of pages that are hidden on purpose, as drafts are.
+    max_removed: float | None = None
 
     @property
     def errors(self) -> int:
@@ -36,6 +42,10 @@ class Report:
             "problems": [problem._asdict() for problem in sorted(self.problems)],
         }
 
+    def to_stored(self) -> str:
+        rest = {"digests": self.digests, "retracted": sorted(self.retracted), "max_removed": self.max_removed}
+        return json.dumps(self.to_json() | rest)
+
 
 def read_report(store: Store, release_id: str) -> Report:
     document = json.loads(store.get(keys.private(release_id, keys.REPORT))[0])
@@ -45,4 +55,7 @@ def read_report(store: Store, release_id: str) -> Report:
         document["skills"],
         {item["path"]: item["reason"] for item in document["skipped"]},
         [Problem(**problem) for problem in document["problems"]],
+        digests=document.get("digests", {}),
+        retracted=set(document.get("retracted", ())),
+        max_removed=document.get("max_removed"),
     )

@@ -34,6 +34,8 @@ def resolve(outlines: Mapping[str, Outline], site: Site, base_url: str, report: 
         report.problems += notes.problems
         if notes.skipped:
             report.skipped[path] = notes.skipped
+        if notes.retracted:
+            report.retracted.add(notes.retracted)
         pages += [_plan(path, position, head, site, base_url) for position, head in enumerate(heads)]
     report.problems += _site_warnings(pages, report.skipped)
     return pages

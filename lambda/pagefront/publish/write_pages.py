@@ -1,5 +1,6 @@
 """Writes pages into a release: their text with its links absolute, their catalog rows and their passages."""
 
+import hashlib
 import json
 from collections import Counter
 from itertools import pairwise
@@ -53,6 +54,7 @@ def write_pages(
             report.problems.append(error.at(page.path))
             continue
         report.pages[page.id] = page.url
+        report.digests[page.id] = hashlib.sha256(article.document(record, text.markdown)).hexdigest()[:16]
         _store(record, body, text, output)
         output.insert("names", [(name, kind.value, number) for name, kind in names_of(page, site)])
         if not meta.listed:

@@ -26,7 +26,7 @@ def read_markdown(file: SourceFile, site: Site) -> Reading:
     path, page_id = file.path, paths.page_id(file.path)
     front, body = front_matter.split(decode(file.data))
     if reason := draft_reason(front):
-        return Reading(notes=Notes(skipped=reason))
+        return Reading(notes=Notes(skipped=reason, retracted=page_id))
     meta, warnings = read_metadata(path, page_id, front, site.language)
     partials = _Partials(file.read_other)
     text = partials.expand(composed(path), body)
