@@ -97,4 +97,13 @@ domain = matching(r"([a-z0-9]([a-z0-9-]*[a-z0-9])?\.)+[a-z][a-z0-9-]+", "a host 
 certificate = matching(r"arn:aws:acm:us-east-1:\d{12}:certificate/\S+", "an ACM certificate ARN in us-east-1")
 zone = matching(r"Z[A-Z0-9]{1,31}", "a Route 53 zone id such as Z0123456789ABC")
 web_acl = matching(r"arn:aws:wafv2:us-east-1:\d{12}:global/webacl/\S+", "a global web ACL ARN in us-east-1")
+# A wildcard in the owner's or the repository's name would let strangers' repositories publish.
+github_subject = matching(
+    r"repo:[\w.-]+(@\d+)?/[\w.-]+(@\d+)?:[^\r\n]+",
+    "one repository's OIDC subject, such as repo:OWNER/NAME:ref:refs/heads/main",
+)
+github_provider = matching(
+    r"arn:aws:iam::\d{12}:oidc-provider/token\.actions\.githubusercontent\.com",
+    "the ARN of the account's OIDC provider for token.actions.githubusercontent.com",
+)
 email = matching(r"[^@\s]+@[^@\s]+\.[^@\s]+", "an email address")

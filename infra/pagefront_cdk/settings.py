@@ -127,6 +127,18 @@ class Settings(TypedDict, total=False):
         ),
     ]
     log_queries: Annotated[bool, Setting(True, rules.boolean, "Whether search queries are logged", _SERVER)]
+    github_subject: Annotated[
+        str | None,
+        Setting(
+            None,
+            rules.github_subject,
+            "The OIDC subject of a workflow that may [publish from GitHub](publishing.md#from-github)",
+        ),
+    ]
+    github_oidc_provider_arn: Annotated[
+        str | None,
+        Setting(None, rules.github_provider, "The account's OIDC provider for GitHub, if it has one already"),
+    ]
 
 
 DECLARED: dict[str, Setting] = {
@@ -155,6 +167,8 @@ def complete(given: Mapping[str, object]) -> Settings:
         raise SettingError("domainName needs certificateArn or hostedZoneId")
     if proofs and not values["domain_name"]:
         raise SettingError(f"{context_key(proofs[0])} needs domainName")
+    if values["github_oidc_provider_arn"] and not values["github_subject"]:
+        raise SettingError("githubOidcProviderArn needs githubSubject")
     name = values["domain_name"]
     if name and len(name) > 64 and not values["certificate_arn"] and not Token.is_unresolved(name):
         raise SettingError("domainName is over the 64 characters that ACM issues for, so set certificateArn")

@@ -12,6 +12,7 @@ from pagefront_cdk.dashboard import Dashboard
 from pagefront_cdk.domain import Domain
 from pagefront_cdk.edge import Edge
 from pagefront_cdk.functions import allow
+from pagefront_cdk.github import Github
 from pagefront_cdk.indexer import Indexer
 from pagefront_cdk.server import Server
 from pagefront_cdk.settings import SettingError, Settings, complete
@@ -78,7 +79,9 @@ class Pagefront(Construct):
         # Without ListBucket, S3 answers 403 for a missing key, and "no release yet" would look like a fault.
         allow(server.function, ["s3:ListBucket"], [releases.bucket_arn])
         allow(indexer.function, ["s3:ListBucket"], [content.bucket_arn, releases.bucket_arn])
-        allow(indexer.function, ["s3:GetObject"], [content.arn_for_objects("*")])
+        # In place of what an unfinished `publish` has uploaded, it reads the version before.
+        allow(indexer.function, ["s3:ListBucketVersions"], [content.bucket_arn])
+        allow(indexer.function, ["s3:GetObject", "s3:GetObjectVersion"], [content.arn_for_objects("*")])
         allow(
             indexer.function,
             ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"],
@@ -88,6 +91,20 @@ class Pagefront(Construct):
         invalidating = ["cloudfront:CreateInvalidation", "cloudfront:GetInvalidation"]
         allow(indexer.function, invalidating, [cdn.distribution.distribution_arn])
 
+        self.github_role = None
+        if subject := settings["github_subject"]:
+            github = Github(
+                self,
+                "Github",
+                subject=subject,
+                provider_arn=settings["github_oidc_provider_arn"],
+                releases=releases,
+                indexer=indexer.function,
+            )
+            github.allow_uploads(content)
+            self.github_role = github.role
+
+        self.indexer_function = indexer.function
         self.content_bucket = content
         self.release_bucket = releases
         self.distribution = cdn.distribution

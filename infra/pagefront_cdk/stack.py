@@ -59,6 +59,11 @@ class PagefrontStack(cdk.Stack):
             "SyncCommand": (site.sync_command, "Run this to publish"),
             "ReleaseBucket": (site.release_bucket.bucket_name, "What the indexer builds"),
             "ServerLogGroup": (site.server_log_group.log_group_name, "One line a request"),
+            "IndexerFunction": (site.indexer_function.function_name, "What publish and rollback call"),
+            "GithubRoleArn": (
+                site.github_role.role_arn if site.github_role else None,
+                "Put this in the repository's variable PAGEFRONT_ROLE_ARN",
+            ),
             "FunctionUrl": (site.function_url, "The origin; it refuses direct calls"),
             "DnsTarget": (site.dns_target, "Point the domain here, with a CNAME or an alias"),
         }

@@ -5,6 +5,7 @@ SHAPES = {
     "defaults": {},
     "no edge": {"edge": False},
     "no caching": {"toolsListTtl": 0, "contentTtl": 0},
+    "github": {"githubSubject": "repo:harbour@1/notes@2:ref:refs/heads/main"},
     "own domain": DOMAIN_AND_EMAIL,
     "elsewhere": {"region": "eu-west-1", **DOMAIN_AND_EMAIL},
     "elsewhere, no edge": {"region": "eu-west-1", "edge": False},

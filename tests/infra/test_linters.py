@@ -19,6 +19,11 @@ NAG_EXCEPTIONS = [
     ("CFR4$", "/Distribution/", "A cloudfront.net name has a fixed TLS policy. A custom domain gets 1.2."),
     (r"IAM5.*Storage\w+\.Arn>/\*", "/Indexer/Role/", "The indexer works on any key of its two buckets."),
     (r"IAM5.*Arn>/(public|releases)/\*", "/Server/Role/", "Each release has keys of its own."),
+    (
+        r"IAM5.*Arn>/(releases/\*/report.json|\*)",
+        "/Github/Role/",
+        "It uploads any file, and reads any report.",
+    ),
     (r"IAM5.*:logs:\*:", "/Edge/WriteLogs/", "A replica logs in whichever region it runs."),
     ("L1$", "/(Server|Indexer|Edge)/", "The wheels and bytecode are built and tested for Python 3.13."),
     ("S1$", "/Storage/", "Both buckets are private, and versioning records each change of content."),
@@ -50,7 +55,7 @@ def nag(context):
 
 
 def test_cdk_nag_finds_only_what_is_excused_and_every_excuse_is_needed():
-    findings = set().union(*(nag(SHAPES[shape]) for shape in ("defaults", "no edge", "elsewhere")))
+    findings = set().union(*(nag(SHAPES[shape]) for shape in ("github", "no edge", "elsewhere")))
     excused = {
         reason: {(rule, path) for rule, path in findings if re.search(rules, rule) and re.search(paths, path)}
         for rules, paths, reason in NAG_EXCEPTIONS
