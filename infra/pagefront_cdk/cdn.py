@@ -8,6 +8,8 @@ from aws_cdk import aws_lambda as lambda_
 from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
+from pagefront.cdn import functions
+from pagefront.protocol.exchange import STALE_SECONDS
 from pagefront_cdk.domain import Domain
 from pagefront_cdk.edge import Edge
 from pagefront_cdk.server import Server
@@ -33,8 +35,7 @@ class Cdn(Construct):
     ) -> None:
         super().__init__(scope, construct_id)
         self._site_name = site_name
-        # A policy whose TTLs are all 0 may not have a cache key.
-        self._longest_ttl = max(settings["tools_list_ttl"], settings["content_ttl"], 1)
+        self._settings = settings
 
         origin = self._server_origin(server)
         mcp = self._mcp(origin, edge)
@@ -100,7 +101,11 @@ class Cdn(Construct):
         return cloudfront.BehaviorOptions(
             origin=origin,
             viewer_protocol_policy=HTTPS_ONLY,
-            cache_policy=self._cache_policy("lists", headers=["Mcp-Method", "MCP-Protocol-Version"]),
+            cache_policy=self._cache_policy(
+                "lists",
+                max(self._settings["tools_list_ttl"], self._settings["content_ttl"]),
+                headers=["Mcp-Method", "MCP-Protocol-Version"],
+            ),
             compress=False,
         )
 
@@ -109,14 +114,36 @@ class Cdn(Construct):
         return cloudfront.BehaviorOptions(
             origin=origin,
             viewer_protocol_policy=TO_HTTPS,
-            allowed_methods=cloudfront.AllowedMethods.ALLOW_GET_HEAD_OPTIONS,
-            cache_policy=self._cache_policy("documents", headers=["Accept"], parameter="page", gzip=True),
+            # CloudFront refuses a method that is not allowed with 403, before any function runs.
+            allowed_methods=cloudfront.AllowedMethods.ALLOW_ALL,
+            function_associations=[self._on_viewer_request("WrongPath", functions.wrong_path("/mcp"))],
+            cache_policy=self._cache_policy(
+                "documents", self._settings["content_ttl"], headers=["Accept"], parameter="page", gzip=True
+            ),
             # So that the log can name the client. It is not in the key.
             origin_request_policy=cloudfront.OriginRequestPolicy.USER_AGENT_REFERER_HEADERS,
         )
 
+    def _on_viewer_request(self, name: str, code: str) -> cloudfront.FunctionAssociation:
+        function = cloudfront.Function(
+            self,
+            name,
+            function_name=f"{self._site_name}-{name.lower()}",
+            code=cloudfront.FunctionCode.from_inline(code),
+            runtime=cloudfront.FunctionRuntime.custom(functions.RUNTIME),
+        )
+        return cloudfront.FunctionAssociation(
+            function=function, event_type=cloudfront.FunctionEventType.VIEWER_REQUEST
+        )
+
     def _cache_policy(
-        self, name: str, *, headers: list[str], parameter: str | None = None, gzip: bool = False
+        self,
+        name: str,
+        longest_ttl: int,
+        *,
+        headers: list[str],
+        parameter: str | None = None,
+        gzip: bool = False,
     ) -> cloudfront.CachePolicy:
         """The server's Cache-Control sets each lifetime. A minimum above 0 would override its no-store."""
         query = cloudfront.CacheQueryStringBehavior
@@ -126,7 +153,8 @@ class Cdn(Construct):
             cache_policy_name=f"{self._site_name}-{name}",
             min_ttl=cdk.Duration.seconds(0),
             default_ttl=cdk.Duration.seconds(0),
-            max_ttl=cdk.Duration.seconds(self._longest_ttl),
+            # CloudFront serves an expired entry only until the maximum.
+            max_ttl=cdk.Duration.seconds(longest_ttl + STALE_SECONDS),
             header_behavior=cloudfront.CacheHeaderBehavior.allow_list(*headers),
             query_string_behavior=query.allow_list(parameter) if parameter else query.none(),
             enable_accept_encoding_gzip=gzip,

@@ -70,6 +70,8 @@ class Pagefront(Construct):
             server=server,
             indexer=indexer,
             signals=signals,
+            distribution_id=cdn.distribution.distribution_id,
+            has_edge=edge is not None,
             email=settings["alarm_email"],
         )
         Dashboard(self, "Dashboard", site_name=name, server=server, alarms=alarms)

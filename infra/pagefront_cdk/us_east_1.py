@@ -1,4 +1,4 @@
-"""CloudFront takes edge functions and certificates from us-east-1 only."""
+"""CloudFront takes edge functions and certificates from us-east-1 only, and puts its metrics there."""
 
 import aws_cdk as cdk
 from constructs import Construct
@@ -19,21 +19,40 @@ def scope_in_us_east_1(scope: Construct, site_name: str) -> Construct:
     stack = cdk.Stack.of(scope)
     if stack.region == REGION:
         return scope
-    stage = cdk.Stage.of(stack)
-    assert stage, "a stack is always in an app or a stage"
-    stack_id = f"{site_name}-global"
-    if existing := stage.node.try_find_child(stack_id):
+    what = f"the parts of {stack.stack_name} that CloudFront needs in {REGION}"
+    return _stack_beside(stack, f"{site_name}-global", what)
+
+
+def scope_for_alarms(scope: Construct, site_name: str) -> Construct | None:
+    """None for a site with nothing in us-east-1, whose account may not be allowed to use that region."""
+    stack = cdk.Stack.of(scope)
+    if stack.region == REGION:
+        return scope
+    if not _stage_of(stack).node.try_find_child(f"{site_name}-global"):
+        return None
+    # The second stack is deployed before the distribution exists, so it cannot name it.
+    return _stack_beside(stack, f"{site_name}-alarms", f"alarms on the CloudFront side of {stack.stack_name}")
+
+
+def _stack_beside(stack: cdk.Stack, stack_id: str, what: str) -> Construct:
+    if existing := _stage_of(stack).node.try_find_child(stack_id):
         assert isinstance(existing, cdk.Stack)
         return existing
     options = getattr(stack, "pagefront_options", {})
     return cdk.Stack(
-        stage,
+        _stage_of(stack),
         stack_id,
         stack_name=stack_id,
         env=cdk.Environment(account=stack.account, region=REGION),
-        description=f"Pagefront: the parts of {stack.stack_name} that CloudFront needs in {REGION}",
+        description=f"Pagefront: {what}",
         **{name: options[name] for name in _SHARED_OPTIONS if name in options},
     )
+
+
+def _stage_of(stack: cdk.Stack) -> cdk.Stage:
+    stage = cdk.Stage.of(stack)
+    assert stage, "a stack is always in an app or a stage"
+    return stage
 
 
 def weak_reference(value: str) -> str:

@@ -13,6 +13,7 @@ from tests.support.serving import serving
 
 SIGNED, CACHED = "a POST passes origin access control", "tools/list comes from the cache"
 PRIVATE = "the function URL refuses direct calls"
+SPACE = "a path with a space reaches the server"
 
 
 def outcomes(result, outcome):
@@ -52,7 +53,7 @@ def drop(header):
 def test_the_local_server_passes_and_the_cloudfront_checks_are_skipped(starter, pagefront):
     for url in (starter.url, starter.mcp_url, f"{starter.mcp_url}/"):
         result = pagefront("verify", url)
-        assert (result.exit_code, outcomes(result, "skipped")) == (0, {SIGNED, CACHED, PRIVATE}), (
+        assert (result.exit_code, outcomes(result, "skipped")) == (0, {SIGNED, CACHED, PRIVATE, SPACE}), (
             result.output
         )
         assert "9 passed, 0 failed" in result.output
@@ -178,3 +179,11 @@ def test_an_edge_that_cannot_reach_the_cache_fails_the_cache_check(deployed, pag
 
 def test_an_open_function_url_fails(deployed, starter, pagefront):
     assert_fails(pagefront("verify", deployed.url, "--function-url", starter.url), PRIVATE)
+
+
+def test_an_origin_that_refuses_the_signature_of_a_path_with_a_space_fails(deployed, pagefront):
+    server = deployed.origin.handler
+    deployed.origin.handler = lambda event, context: (
+        {"statusCode": 403} if "%20" in event["rawPath"] else server(event, context)
+    )
+    assert_fails(pagefront("verify", deployed.url), SPACE)

@@ -28,11 +28,11 @@ def account_wide_names(assembly):
     [
         ("defaults", ["us-east-1"]),
         ("own domain", ["us-east-1"]),
-        ("elsewhere", ["us-east-1", "eu-west-1"]),
+        ("elsewhere", ["us-east-1", "eu-west-1", "us-east-1"]),
         ("elsewhere, no edge", ["eu-west-1"]),
     ],
 )
-def test_a_second_stack_appears_only_when_cloudfront_needs_one(shape, regions):
+def test_more_stacks_appear_only_when_cloudfront_needs_them(shape, regions):
     assert [stack.environment.region for stack in synthesize(**SHAPES[shape]).stacks] == regions
 
 
@@ -45,6 +45,7 @@ def test_the_outputs_say_where_to_connect_and_how_to_publish():
         "ReleaseBucket",
         "ServerLogGroup",
         "FunctionUrl",
+        "IndexerFunction",
     }
     assert outputs["SyncCommand"] == (
         f"aws s3 sync content/ s3://{outputs['ContentBucket']}/ "
@@ -150,13 +151,44 @@ def test_a_hosted_zone_gets_a_certificate_in_us_east_1_and_records_for_both_ip_v
         assert record.properties["AliasTarget"]["DNSName"] == deployment.outputs["DnsTarget"]
 
 
-def test_every_alarm_can_send_the_email():
-    deployment = deployed("own domain")
-    topic = deployment.named(
-        deployment.one("SNS::Subscription", Endpoint="a@example.com").properties["TopicArn"]
-    )
-    assert {tuple(alarm.properties["AlarmActions"]) for alarm in deployment.all("CloudWatch::Alarm")} == {
-        (topic.ref,)
-    }
-    statements = iam.statements_on(deployment, topic)
-    assert iam.allows(statements, "sns:Publish", topic.ref, "cloudwatch.amazonaws.com", SourceAccount=ACCOUNT)
+@pytest.mark.parametrize("shape", ["own domain", "elsewhere"])
+def test_every_alarm_can_send_the_email(shape):
+    deployment = deployed(shape)
+    for alarm in deployment.all("CloudWatch::Alarm"):
+        [topic] = map(deployment.named, alarm.properties["AlarmActions"])
+        assert region_of(topic) == region_of(alarm)
+        assert deployment.one("SNS::Subscription", Endpoint="a@example.com", TopicArn=topic.ref)
+        statements = iam.statements_on(deployment, topic)
+        assert iam.allows(
+            statements, "sns:Publish", topic.ref, "cloudwatch.amazonaws.com", SourceAccount=ACCOUNT
+        )
+
+
+def region_of(resource):
+    return resource.attributes["Arn"].split(":")[3]
+
+
+ON_THE_EDGE = {"LambdaExecutionError", "LambdaValidationError", "LambdaLimitExceededErrors"}
+
+
+@pytest.mark.parametrize(
+    ("shape", "watched"),
+    [
+        ("defaults", {"5xxErrorRate", *ON_THE_EDGE}),
+        ("elsewhere", {"5xxErrorRate", *ON_THE_EDGE}),
+        ("no edge", {"5xxErrorRate"}),
+        ("elsewhere, no edge", set()),
+    ],
+)
+def test_cloudfront_is_watched_wherever_there_is_a_stack_in_us_east_1(shape, watched):
+    deployment = deployed(shape)
+    dimensions = {"DistributionId": deployment.one("CloudFront::Distribution").ref, "Region": "Global"}
+    found = set()
+    for alarm in deployment.all("CloudWatch::Alarm"):
+        summed = [each["MetricStat"]["Metric"] for each in alarm.properties.get("Metrics", [])[1:]]
+        for metric in summed or [alarm.properties]:
+            if metric["Namespace"] == "AWS/CloudFront":
+                assert {each["Name"]: each["Value"] for each in metric["Dimensions"]} == dimensions
+                assert region_of(alarm) == "us-east-1"
+                found.add(metric["MetricName"])
+    assert found == watched

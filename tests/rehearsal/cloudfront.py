@@ -8,7 +8,7 @@ from urllib.parse import unquote_plus
 
 from botocore.exceptions import ClientError
 
-from tests.rehearsal import iam, lambda_edge, policies
+from tests.rehearsal import cloudfront_functions, iam, lambda_edge, policies
 from tests.rehearsal.lambda_edge import EdgeFault
 from tests.rehearsal.loopback import Reply
 from tests.rehearsal.synth import ACCOUNT
@@ -18,6 +18,7 @@ class _Entry(NamedTuple):
     reply: Reply
     stored: float
     expires: float
+    ends: float  # Until then it may be served stale.
 
 
 class CloudFront:
@@ -59,18 +60,24 @@ class CloudFront:
             readable and request.body
         ):
             return _error_page(403, "this distribution does not accept that request")
+        for association in behavior.get("FunctionAssociations", []):
+            assert association["EventType"] == "viewer-request"
+            code = self._deployment.named(association["FunctionARN"]).properties["FunctionCode"]
+            request, _ = cloudfront_functions.on_request(code, request)
+            if isinstance(request, Reply):
+                return _with(request, {"x-cache": "FunctionGeneratedResponse from cloudfront"})
         policy = policies.CachePolicy(self._deployment, behavior["CachePolicyId"])
         key, now = policy.key(request), self._clock()
         entry = self._cache.get(key) if readable else None
         if entry and now < entry.expires:
             return _from_cache(entry, request, now)
         reply = self._forward(request, behavior, policy)
-        if entry and entry.reply.status < 400 and reply.status >= 500:
+        if entry and entry.reply.status < 400 and reply.status >= 500 and now < entry.ends:
             # While the origin fails, an expired object is served.
-            self._cache[key] = entry._replace(expires=now + policies.ERROR_SECONDS)
+            self._cache[key] = entry._replace(expires=min(now + policies.ERROR_SECONDS, entry.ends))
             return _from_cache(entry, request, now)
         if request.method == "GET" and (lifetime := policy.lifetime(reply)):
-            self._cache[key] = _Entry(reply, now, now + lifetime)
+            self._cache[key] = _Entry(reply, now, now + lifetime, now + policy.stale_until(reply))
         return reply
 
     def _forward(self, request, behavior, policy):

@@ -74,6 +74,11 @@ class CachePolicy:
             return self._least
         return max(self._least, min(int(ages[0]), self._most)) if ages else self._default
 
+    def stale_until(self, reply):
+        """The age after which an expired reply no longer stands in for an origin that fails."""
+        window = re.search(r"stale-if-error=(\d+)", reply.headers.get("cache-control", ""))
+        return min(self.lifetime(reply) + int(window[1]), self._most) if window else self._most
+
 
 def origin_request(request, cache_policy, origin_request_policy_id, origin_domain):
     """Only what a policy names goes on to the edge function and the origin."""

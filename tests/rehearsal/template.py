@@ -29,6 +29,8 @@ class Deployment:
         # The assembly lists a stack after those that it depends on.
         for stack in assembly.stacks:
             self._deploy(stack, Path(assembly.directory))
+        # These describe the site's own stack, which need not be the last.
+        self.region, self.stack_id, self.outputs = self._main
 
     def all(self, type_):
         return [resource for resource in self.resources if resource.type == f"AWS::{type_}"]
@@ -59,6 +61,8 @@ class Deployment:
         outputs = stack.template.get("Outputs", {})
         self.outputs = {key: self._resolve(output["Value"]) for key, output in outputs.items()}
         self._outputs[stack.stack_name, self.region] = self.outputs
+        if any(resource["Type"] == "AWS::S3::Bucket" for resource in declared.values()):
+            self._main = self.region, self.stack_id, self.outputs
 
     def _name(self, type_):
         """What Ref gives, and what GetAtt gives."""
@@ -72,6 +76,8 @@ class Deployment:
                 return f"{self._endpoint}/{ACCOUNT}/{name}", {"Arn": arn, "QueueName": name}
             case "AWS::CloudFront::Distribution":
                 return name.upper(), {"DomainName": f"{name}.cloudfront.invalid"}
+            case "AWS::CloudFront::Function":
+                return arn, {"FunctionARN": arn}
             case "AWS::Lambda::Url":
                 return name, {"FunctionUrl": f"https://{name}.lambda-url.invalid/", "FunctionArn": arn}
             case _:

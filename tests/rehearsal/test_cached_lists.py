@@ -138,3 +138,13 @@ def test_the_edge_answers_notifications_preflights_and_wrong_methods_alone(site)
     assert site.get("/mcp", {"origin": "https://app.example"}, method="OPTIONS").status == 204
     assert [site.get("/mcp", method=method).status for method in ("GET", "DELETE")] == [405, 405]
     assert site.origin.invocations == []
+
+
+def test_an_expired_list_stands_in_for_a_failing_server_for_an_hour_and_no_longer(site):
+    assert site.call("tools/list").status == 200
+    site.origin.handler = lambda event, context: {"statusCode": 503, "body": "down"}
+    site.clock.advance(3600 + 3599)
+    stale = site.call("tools/list").json()["result"]
+    assert (stale["tools"][0]["name"], stale["ttlMs"]) == ("search", 0)
+    site.clock.advance(1)
+    assert site.call("tools/list").status == 503

@@ -5,6 +5,8 @@ from hashlib import sha256
 
 import pytest
 
+from tests.rehearsal.loopback import fetch
+from tests.rehearsal.messages import rpc
 from tests.rehearsal.sample import FILES, deployed_with
 from tests.rehearsal.site import rehearse
 
@@ -118,3 +120,11 @@ def test_cloudfront_may_read_only_a_releases_public_files(site):
         assert not site.cloudfront.may_read(bucket, key, "another distribution")
     for key in private:
         assert {site.get(f"/_files/{up}{key}").status for up in ("", "../../", "..%2F..%2F")} == {403}
+
+
+@deployed_with({}, {"edge": False})
+def test_a_post_to_another_path_names_the_endpoint_and_is_no_demand_to_sign_in(site):
+    for path in ("/", "/sse", "/register", "/mcp/sse"):
+        reply = fetch("POST", site.url + path, *rpc("tools/list"))
+        assert (reply.status, reply.text) == (404, "The MCP endpoint is /mcp.\n")
+    assert site.origin.invocations == []

@@ -21,6 +21,15 @@ def post_is_signed(endpoint: Endpoint) -> str:
     return "the origin accepts it"
 
 
+def odd_path_is_signed(endpoint: Endpoint) -> str:
+    _require_cloudfront(endpoint)
+    # No page need have such a name: the server's 404 shows that the signature held.
+    for name in ("no%20such%20page", "no+such%2Bpage"):
+        status = endpoint.request("GET", f"/{name}.md").status
+        require(status != 403, f"/{name}.md got HTTP 403")
+    return "a space and a plus sign"
+
+
 def list_is_cached(endpoint: Endpoint) -> str:
     _require_cloudfront(endpoint)
     if not _has_edge(endpoint):

@@ -130,6 +130,12 @@ def _checks(find_function_url: Callable[[], str]) -> list[Check]:
             "Run `pagefront status --wait` and try again. " + redeploy,
         ),
         Check(
+            "a path with a space reaches the server",
+            cloudfront_checks.odd_path_is_signed,
+            "CloudFront and Lambda disagree on how to sign such a path, or a web ACL blocks it.",
+            "Such pages still open through MCP. Rename their files, or deploy with `-c edge=false`.",
+        ),
+        Check(
             "OAuth probes",
             protocol_checks.oauth_probes,
             "A custom error page, a web ACL or another behaviour answers for /.well-known/.",

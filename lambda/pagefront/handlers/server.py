@@ -18,7 +18,7 @@ from pagefront.handlers.scratch import scratch_folder
 from pagefront.protocol import results
 from pagefront.protocol.call import Call, cached_call
 from pagefront.protocol.errors import INTERNAL_ERROR, RpcError
-from pagefront.protocol.exchange import CACHED_PATH, MCP_PATHS, Exchange
+from pagefront.protocol.exchange import CACHED_PATH, MCP_PATHS, STALE_SECONDS, Exchange
 from pagefront.protocol.http import Request, Response, json_bytes, json_response
 from pagefront.protocol.policy import Policy, is_loopback
 from pagefront.release.folder_store import FolderStore
@@ -144,7 +144,7 @@ class Server:
             result, ttl, _ = self._carry_out(call, log)
         except RpcError as error:
             return json_response(max(error.status, 400), {"error": error.to_json()})
-        return json_response(200, result).with_headers(_cache_control(ttl))
+        return json_response(200, result).with_headers(_cache_control(ttl, f"stale-if-error={STALE_SECONDS}"))
 
     def _carry_out(self, call: Call, log: RequestLog) -> tuple[dict[str, Any], int, str]:
         """The result, its lifetime and the server's base URL."""
@@ -205,8 +205,8 @@ def _lifetime(ttl: int, release: Release, stale: bool) -> int:
     return ttl if release.published and not stale else min(ttl, RECHECK_SECONDS)
 
 
-def _cache_control(ttl: int) -> dict[str, str]:
-    return {"cache-control": f"public, max-age={ttl}" if ttl else "no-store"}
+def _cache_control(ttl: int, *more: str) -> dict[str, str]:
+    return {"cache-control": ", ".join([f"public, max-age={ttl}", *more]) if ttl else "no-store"}
 
 
 def _failure(error: Exception) -> tuple[int, str]:

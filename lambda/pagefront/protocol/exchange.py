@@ -12,6 +12,8 @@ MCP_PATHS = ("/mcp", "/mcp/")
 # Where the server gives a shared result without an id, so that CloudFront can cache it.
 CACHED_PATH = "/_mcp/cached"
 EDGE_MEMORY_SECONDS = 10  # How long the edge function may reuse such a result.
+# How long an expired reply may stand in for a server that fails: time enough to undo a bad deploy.
+STALE_SECONDS = 3600
 
 _ALLOWED_METHODS = "POST, OPTIONS"
 _ALLOWED_HEADERS = "accept, content-type, mcp-method, mcp-name, mcp-protocol-version, mcp-session-id"
