@@ -1,61 +1,70 @@
-"""Two publishers and two writes, in every order of the steps that touch shared state.
+"""Runs of the indexer, and what an owner does meanwhile, in every order of the steps on shared state.
 
-The publisher is the real one. The builder only records which version it built, which keeps thousands of
-orders quick; test_publisher.py runs the real builder.
+The publisher is the real one. The builder mostly just records what it built, which keeps thousands of orders
+quick. Hours pass between releases, so clean-up deletes all that it may.
 """
 
+import random
 import threading
 from hashlib import md5
-from itertools import count
 from types import SimpleNamespace
 
 import pytest
 
 from pagefront.publish.builder import Builder
-from pagefront.publish.publisher import Publisher
+from pagefront.publish.publisher import KEPT_RELEASES, Order, Publisher
+from pagefront.publish.report import Report
 from pagefront.publish.source import BucketSource
 from pagefront.release import keys
+from pagefront.release.ids import new_id
 from pagefront.release.pointer import Manifest, read_pointer
 from tests.support.memory_store import MemoryStore
 
-release_numbers = count()
+NEEDED = (keys.CATALOG, keys.PACK, keys.INDEX, keys.REPORT)
 
 
 class RecordingBuilder(Builder):
     def build(self, listing, previous=""):
-        entry = listing.files["page.md"]
-        if entry.etag != md5(b"cached").hexdigest():  # A cached file is not fetched, so no change is noticed.
+        entry = listing.files.get("page.md")
+        # A cached file is not fetched, so no change is noticed.
+        if entry and entry.etag != md5(b"cached").hexdigest():
             self.source.fetch(entry)
-        release = Manifest(id=f"r{next(release_numbers)}", listing=listing.digest(), recipe=self.recipe)
-        for name in (keys.CATALOG, keys.PACK, keys.INDEX):
-            self.store.objects[keys.private(release.id, name)] = entry.etag.encode()
-        return release, None
+        release = Manifest(id=new_id(self.clock()), listing=listing.digest(), recipe=self.recipe)
+        report = Report(pages={entry.etag: ""} if entry else {})
+        objects = {keys.private(release.id, name): report.to_stored().encode() for name in NEEDED}
+        self.store.objects.update(objects | {keys.public(release.id, keys.FULL_TEXT): b""})
+        return release, report
 
 
-def publisher(content, releases, step=lambda: None):
-    source = BucketSource(MemoryStore(content, lambda operation, key: step()))
-    store = MemoryStore(releases, lambda operation, key: key == keys.POINTER and step())
-    return Publisher(RecordingBuilder(source, store, "", None))
+class SteppedStore(MemoryStore):
+    """A deletion is decided in one step and done in a later one, which is when it could do harm."""
+
+    def __init__(self, objects, step):
+        super().__init__(objects, lambda operation, key: key == keys.POINTER and step())
+        self._step = step
+
+    def delete(self, keys):
+        if keys:
+            self._step()
+        super().delete(keys)
 
 
 class Stepped:
-    """A publisher's run that takes one step each time it is told to."""
+    """A run that takes one step each time it is told to."""
 
-    def __init__(self, content, releases):
+    def __init__(self, run):
         self._go, self._paused = threading.Semaphore(0), threading.Semaphore(0)
         self.finished, self._error = False, None
-        threading.Thread(
-            target=self._run, args=(publisher(content, releases, self._pause),), daemon=True
-        ).start()
+        threading.Thread(target=self._run, args=(run,), daemon=True).start()
         self._paused.acquire()
 
     def _pause(self):
         self._paused.release()
         self._go.acquire()
 
-    def _run(self, publisher):
+    def _run(self, run):
         try:
-            publisher.publish()
+            run(self._pause)
         except Exception as error:
             self._error = error
         self.finished = True
@@ -67,47 +76,139 @@ class Stepped:
         assert self._error is None
 
 
-def play(choices, initial, writes):
-    """Plays one order. Gives the live page's ETag, and how many options there were at each step."""
-    content, releases = {}, {}
-    if initial:
-        content["page.md"] = initial
-        publisher(content, releases).publish()
-    pending, runs, widths = list(writes), [], []
+class World:
+    """An action is the page's new text, None to delete it, "approve", or a place in the history."""
 
-    def write():
-        content["page.md"] = pending.pop(0)
-        runs.append(Stepped(content, releases))  # Its event starts a run, at any later time.
+    def __init__(self, folder, builder, earlier):
+        self._folder, self._builder, self._now = folder, builder, 1_800_000_000
+        self._content, self._releases, self._approved = {"site.toml": b""}, {}, set()
+        self.texts = {}  # By the digest of their listing.
+        for action in earlier:
+            self._act(action)(lambda: None)
+            self._now += 3 * 3600
+        self._start = dict(self._content), dict(self._releases)
 
-    writer = SimpleNamespace(step=write)
-    while options := [run for run in runs if not run.finished] + [writer] * bool(pending):
-        options[choices[len(widths)] if len(widths) < len(choices) else 0].step()
-        widths.append(len(options))
-    live = read_pointer(MemoryStore(releases))[0].release.id
-    return releases[keys.private(live, keys.PACK)], widths
+    @property
+    def pointer(self):
+        return read_pointer(MemoryStore(self._releases))[0]
+
+    def play(self, actions, choose):
+        """Plays one order. `choose` picks from a number of options."""
+        self._content, self._releases = map(dict, self._start)
+        self._approved, pending, runs = set(), list(actions), []
+        # An action starts a run, whose steps come at any later time.
+        owner = SimpleNamespace(step=lambda: runs.append(Stepped(self._act(pending.pop(0)))))
+        while options := [run for run in runs if not run.finished] + [owner] * bool(pending):
+            options[choose(len(options))].step()
+            self._check_what_is_named()
+        return self._outcome()
+
+    def _act(self, action):
+        pointer, order = self.pointer, Order()
+        if action == "approve":
+            order = Order(approve=pointer.hold.listing if pointer.hold else "")
+            self._approved.add(order.approve)
+        elif isinstance(action, int):
+            order = Order(roll_back_to=pointer.history[action], roll_back_from=pointer.release.public_id)
+        elif action is None:
+            del self._content["page.md"]
+        else:
+            self._content["page.md"] = action
+        self.texts[self._digest()] = self._content.get("page.md")
+        workspace = self._folder / new_id(0)
+
+        def run(step):
+            source = BucketSource(
+                MemoryStore(self._content, lambda operation, key: key != "site.toml" and step())
+            )
+            builder = self._builder(source, SteppedStore(self._releases, step), "", workspace)
+            builder.clock = lambda: self._now
+            Publisher(builder, careful=True).publish(order=order)
+
+        return run
+
+    def _digest(self):
+        return BucketSource(MemoryStore(self._content)).list().digest()
+
+    def _check_what_is_named(self):
+        pointer = self.pointer
+        if not (live := pointer.release).id:
+            return
+        assert self.texts[live.listing] is not None or live.listing in self._approved, "emptied unasked"
+        needed = [keys.public(live.public_id, keys.FULL_TEXT), *(keys.private(live.id, n) for n in NEEDED)]
+        for kept in {*pointer.history, *(pointer.hold or ())[:1]} - {live.id}:
+            names = (*NEEDED, keys.MANIFEST, keys.PUBLIC_COPIES + keys.FULL_TEXT)
+            needed += [keys.private(kept, name) for name in names]
+        assert [key for key in needed if key not in self._releases] == []
+
+    def _outcome(self):
+        """The live page, and why it is not the newest if it is not. No update may be lost."""
+        pointer, newest = self.pointer, self._digest()
+        reasons = {
+            "newest": pointer.release.listing,
+            "held": pointer.hold and pointer.hold.listing,
+            "rolled back": pointer.rolled_back_from,
+        }
+        [reason] = [reason for reason, listing in reasons.items() if listing == newest]
+        return self.texts[pointer.release.listing], reason
 
 
-@pytest.mark.parametrize(
-    ("initial", "writes"),
-    [
-        (b"old", [b"new", b"newest"]),
-        (b"old", [b"new", b"old"]),
-        (None, [b"new", b"newest"]),
-        (b"old", [b"old", b"new"]),
-        (b"old", [b"cached", b"new"]),
-    ],
-    ids=["two edits", "an edit and its undoing", "the first publish", "a rewrite and an edit", "no fetch"],
-)
-def test_every_interleaving_ends_with_the_newest_content_live(initial, writes):
-    choices, orders = [], 0
+def every_order(world, actions):
+    """The outcome of each."""
+    choices, outcomes = [], []
     while True:
-        live, widths = play(choices, initial, writes)
-        assert live.decode() == md5(writes[-1]).hexdigest(), choices
-        orders += 1
+        widths = []
+
+        def choose(width, widths=widths, choices=choices):
+            widths.append(width)
+            return choices[len(widths) - 1] if len(widths) <= len(choices) else 0
+
+        outcomes.append(world.play(actions, choose))
         choices += [0] * (len(widths) - len(choices))
         while choices and choices[-1] + 1 == widths[len(choices) - 1]:
             choices.pop()
         if not choices:
-            break
+            return outcomes
         choices[-1] += 1
-    assert orders > 50
+
+
+FIVE = [b"%d" % number for number in range(KEPT_RELEASES)]
+CASES = {
+    "two edits": ([b"old"], [b"new", b"newest"], {(b"newest", "newest")}),
+    "an edit and its undoing": ([b"old"], [b"new", b"old"], {(b"old", "newest")}),
+    "the first publish": ([], [b"new", b"newest"], {(b"newest", "newest")}),
+    "a rewrite and an edit": ([b"old"], [b"old", b"new"], {(b"new", "newest")}),
+    "no fetch": ([b"old"], [b"cached", b"new"], {(b"new", "newest")}),
+    "an edit and a hold": ([b"old"], [b"new", None], {(b"old", "held"), (b"new", "held")}),
+    "a hold and its fix": ([b"old"], [None, b"new"], {(b"new", "newest")}),
+    "a hold and an approval": ([b"old"], [None, "approve"], {(b"old", "held"), (None, "newest")}),
+    "an approval and a fix": ([b"old", None], ["approve", b"new"], {(b"new", "newest")}),
+    "an approval and a rollback": (
+        [b"older", b"old", None],
+        ["approve", 0],
+        {(None, "newest"), (b"older", "rolled back")},
+    ),
+    # The edit would push the oldest release out, and delete it.
+    "a rollback to the oldest and an edit": (FIVE, [0, b"new"], {(b"new", "newest"), (b"0", "rolled back")}),
+    # The first run deletes the public files of the release that the second brings back.
+    "an edit and its rollback": (
+        [b"older", b"old"],
+        [b"new", -2],
+        {(b"new", "newest"), (b"old", "rolled back"), (b"older", "rolled back")},
+    ),
+}
+
+
+@pytest.mark.parametrize(("earlier", "actions", "possible"), CASES.values(), ids=CASES)
+def test_no_order_loses_an_update_or_deletes_a_release_in_use(tmp_path, earlier, actions, possible):
+    outcomes = every_order(World(tmp_path, RecordingBuilder, earlier), actions)
+    assert set(outcomes) == possible
+    assert len(outcomes) > 50
+
+
+@pytest.mark.parametrize(("builder", "orders"), [(RecordingBuilder, 300), (Builder, 20)])
+def test_a_hold_an_approval_a_rollback_and_an_edit_at_once(tmp_path, builder, orders):
+    """Four runs have too many orders to play, so these are a sample."""
+    world, dice = World(tmp_path, builder, [*FIVE, None]), random.Random(0)
+    outcomes = {world.play(["approve", 0, b"new", None], dice.randrange) for _ in range(orders)}
+    assert {reason for _, reason in outcomes} == {"newest", "held", "rolled back"}

@@ -1,4 +1,7 @@
-"""The indexer. A message is only a signal: each run publishes the bucket as it is now."""
+"""The indexer. A message is only a signal: each run publishes the bucket as it is now.
+
+An event with no records is a direct call, and does not wait for a still bucket. It may hold an `order`.
+"""
 
 import os
 import secrets
@@ -20,8 +23,9 @@ from botocore.session import Session
 from pagefront.handlers.scratch import scratch_folder
 from pagefront.protocol.exchange import EDGE_MEMORY_SECONDS
 from pagefront.publish.builder import Builder
-from pagefront.publish.publisher import Publisher, UnsettledError
+from pagefront.publish.publisher import Order, Publisher, UnsettledError
 from pagefront.publish.source import BucketSource, Listing
+from pagefront.publish.uploads import WholeUploads
 from pagefront.release.pointer import Pointer
 from pagefront.release.s3_store import S3Store, s3_client
 
@@ -34,6 +38,7 @@ class Indexer:
     publisher: Publisher
     queue_again: Callable[[], None]
     service: str
+    uploads: WholeUploads
 
     @classmethod
     def from_environment(
@@ -41,6 +46,7 @@ class Indexer:
         environ: Mapping[str, str],
         session: Session | None = None,
         sleep: Callable[[float], None] = time.sleep,
+        clock: Callable[[], float] = time.time,
     ) -> "Indexer":
         aws = session or Session()
         s3 = s3_client(aws, impatient=False)
@@ -64,16 +70,20 @@ class Indexer:
                 QueueUrl=url, MessageBody='{"reason": "unsettled"}', DelaySeconds=_RETRY_DELAY_SECONDS
             )
 
+        content = S3Store(s3, environ["PAGEFRONT_CONTENT_BUCKET"])
+        releases = S3Store(s3, environ["PAGEFRONT_RELEASE_BUCKET"])
+        uploads = WholeUploads(BucketSource(content), releases, content.get_earlier)
         builder = Builder(
-            source=BucketSource(S3Store(s3, environ["PAGEFRONT_CONTENT_BUCKET"])),
-            store=S3Store(s3, environ["PAGEFRONT_RELEASE_BUCKET"]),
+            source=uploads,
+            store=releases,
             base_url=base_url,
             workspace=scratch_folder(environ),
             version=environ["PAGEFRONT_BUILDER"],
+            clock=clock,
         )
         hosts = tuple(dict.fromkeys([urlsplit(base_url).netloc, environ["PAGEFRONT_DISTRIBUTION_DOMAIN"]]))
-        publisher = Publisher(builder, hosts, environ["PAGEFRONT_DEPLOY"], invalidate, sleep)
-        return cls(publisher, queue_again, environ.get("POWERTOOLS_SERVICE_NAME", "pagefront"))
+        publisher = Publisher(builder, hosts, environ["PAGEFRONT_DEPLOY"], invalidate, sleep, careful=True)
+        return cls(publisher, queue_again, environ.get("POWERTOOLS_SERVICE_NAME", "pagefront"), uploads)
 
     def __call__(self, event: dict[str, Any], context: LambdaContext) -> None:
         logger = Logger(service=self.service)
@@ -87,14 +97,15 @@ class Indexer:
 
         failed = True
         try:
-            pointer = self.publisher.publish(has_time)
+            order = Order(**event.get("order", {}))
+            pointer = self.publisher.publish(has_time, order, wait=bool(event.get("Records")))
+            now = self.publisher.builder.clock()
+            self.uploads.close_if_over(now)
             failed = False
-            metrics.add_metric("ContentErrors", MetricUnit.Count, _content_errors(pointer))
-            obstacle = pointer.obstacle and pointer.obstacle._asdict()
-            release = pointer.release
-            logger.info(
-                "published", release=release.id, pages=release.pages, errors=release.errors, frozen=obstacle
-            )
+            abandoned = bool(self.uploads.last and self.uploads.last.is_abandoned(now))
+            errors = _content_errors(pointer) + bool(pointer.hold) + abandoned
+            metrics.add_metric("ContentErrors", MetricUnit.Count, errors)
+            logger.info("published", **_described(pointer), abandoned_upload=abandoned)
         except UnsettledError:
             self.queue_again()
             failed = False
@@ -104,6 +115,17 @@ class Indexer:
             metrics.flush_metrics()
             # The next run takes the live release's cache, which may be another indexer's and newer.
             shutil.rmtree(self.publisher.builder.workspace, ignore_errors=True)
+
+
+def _described(pointer: Pointer) -> dict[str, Any]:
+    return {
+        "release": pointer.release.id,
+        "pages": pointer.release.pages,
+        "errors": pointer.release.errors,
+        "frozen": pointer.obstacle and pointer.obstacle._asdict(),
+        "held": pointer.hold and pointer.hold._asdict(),
+        "rolled_back": bool(pointer.rolled_back_from),
+    }
 
 
 def _content_errors(pointer: Pointer) -> int:

@@ -1,7 +1,6 @@
 """Turns a listing of source files into one release: lay out, read, resolve, write."""
 
 import re
-import secrets
 import tempfile
 import time
 from collections.abc import Callable
@@ -24,6 +23,7 @@ from pagefront.publish.source import Listing, Source
 from pagefront.publish.write_pages import write_pages
 from pagefront.publish.write_skills import refuse_unfit_skills, write_skills
 from pagefront.release import keys
+from pagefront.release.ids import new_id
 from pagefront.release.pointer import FORMAT, Manifest
 from pagefront.release.store import Store, StoreError
 
@@ -80,7 +80,7 @@ class Builder:
                 report.problems.append(Problem(".", 1, "warning", "There is no page or skill to publish."))
             (output.private / keys.REPORT).write_text(report.to_stored())
             manifest = _describe(site, report)._replace(
-                id=f"{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime(self.clock()))}-{secrets.token_hex(6)}",
+                id=new_id(self.clock()),
                 listing=listing.digest(),
                 recipe=self.recipe,
                 languages=tuple(sorted(passages)),
