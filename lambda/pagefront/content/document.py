@@ -29,6 +29,7 @@ class Metadata(NamedTuple):
     keywords: Sequence[str] = ()  # Searched, and not shown.
     version: str = ""
     listed: bool = True  # An unlisted page opens by id or URL, and is in no search, list or feed.
+    generated: bool = False  # It has no page of its own on the human site, as an API's operation has none.
     address: str = ""  # A URL or a path that the page gives outright.
     slug: str = ""
     aliases: Sequence[str] = ()

@@ -1,12 +1,11 @@
 """Decides from paths alone which files are pages, which form skills, and which are left out."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pagefront.content import globs
-from pagefront.content.paths import page_id
+from pagefront.content.paths import STRUCTURED_EXTENSION
 from pagefront.content.problems import Problem
 from pagefront.content.readers import Reader, reader_for
 from pagefront.content.site import Site
@@ -35,16 +34,17 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
     layout = Layout()
     paths = sorted(paths)
     skill_folders = {path.removesuffix(SKILL_FILE) for path in paths if path.endswith(f"/{SKILL_FILE}")}
-    candidates: dict[str, dict[str, Reader]] = defaultdict(dict)
     for path in paths:
         name = composed(path)
         folder = _outermost(skill_folders, path)
         reader = reader_for(path, site)
         if not (folder or reader or path.endswith("/")):
+            if site.openapi and STRUCTURED_EXTENSION.search(path) and not hidden_reason(name, site):
+                layout.importable[name] = path  # A description may refer to it.
             continue
         # A skill is included, or is a draft, as a whole.
         unit = composed(folder + SKILL_FILE) if folder else name
-        if reason := _hidden(name, site) or _hidden(unit, site):
+        if reason := hidden_reason(name, site) or hidden_reason(unit, site):
             layout.skipped[path] = reason
         elif _UNUSABLE_NAME.search(path):
             message = (
@@ -55,21 +55,15 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
             layout.problems.append(Problem(path, 1, "error", "A skill needs its own folder: skills/<name>/."))
         else:
             layout.importable[name] = path
-            if reason := _unpublished(unit, site):
+            if name not in site.openapi and (reason := _unpublished(unit, site)):
                 layout.skipped[path] = reason
             elif folder:
                 layout.skills.setdefault(folder, []).append(path)
             elif reader:
-                candidates[page_id(path)][path] = reader
+                layout.sources[path] = reader
                 if _MISNAMED_SKILL.search(path):
                     message = f"This is published as a page. To make it a skill, rename it {SKILL_FILE}."
                     layout.problems.append(Problem(path, 1, "warning", message))
-    for readers in candidates.values():
-        if len(readers) > 1:
-            message = f"{' and '.join(readers)} have the same id, so none of them is published."
-            layout.problems.append(Problem(min(readers), 1, "error", f"{message} Rename or remove one."))
-        else:
-            layout.sources |= readers
     return layout
 
 
@@ -78,7 +72,7 @@ def _outermost(folders: set[str], path: str) -> str:
     return next((path[:end] for end in ends if path[:end] in folders), "")
 
 
-def _hidden(path: str, site: Site) -> str | None:
+def hidden_reason(path: str, site: Site) -> str | None:
     if private := next((name for name in path.split("/") if is_private(name)), None):
         return "dotfile" if private.startswith(".") else private
     return "matches exclude" if globs.covers(site.exclude, path) else None

@@ -6,6 +6,7 @@ from pagefront.content.languages import split_marker
 from pagefront.content.text import composed
 
 PAGE_EXTENSION = re.compile(r"\.(md|mdx|markdown)$", re.IGNORECASE)
+STRUCTURED_EXTENSION = re.compile(r"\.(json|ya?ml)$", re.IGNORECASE)
 
 
 def page_id(path: str) -> str:

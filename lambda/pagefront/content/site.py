@@ -1,11 +1,12 @@
 """Reads site.toml. Each setting is declared here once, and a test holds the docs' table to it."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlsplit
 
-from pagefront.content import globs, settings
+from pagefront.content import globs, offers, settings
 from pagefront.content.languages import language_code
 from pagefront.content.markdown.front_matter import load_toml
 from pagefront.content.problems import ContentError
@@ -14,8 +15,7 @@ from pagefront.content.text import decode
 from pagefront.content.urls import UrlRule, check_pattern
 
 SITE_FILE = "site.toml"
-DEFAULT_TOOLS = ("search", "list_articles", "get_article")
-_ALL_TOOLS = (*DEFAULT_TOOLS, "fetch")
+DEFAULT_TOOLS = offers.BUILT_IN_TOOLS[:3]
 
 
 def _base_url(key: str, value: Any) -> str:
@@ -34,8 +34,8 @@ def _language(key: str, value: Any) -> str:
 
 
 def _tools(key: str, value: Any) -> tuple[str, ...]:
-    chosen = settings.list_of(settings.choice(*_ALL_TOOLS))(key, value)
-    return tuple(tool for tool in _ALL_TOOLS if tool in chosen)
+    chosen = settings.list_of(settings.choice(*offers.BUILT_IN_TOOLS))(key, value)
+    return tuple(tool for tool in offers.BUILT_IN_TOOLS if tool in chosen)
 
 
 def _pattern(key: str, value: Any) -> str:
@@ -109,6 +109,11 @@ class Site:
         shown="`false`",
         meaning="Lists and searches [unlisted pages](#unlisted-pages) too, as a preview site needs",
     )
+    openapi: tuple[str, ...] = setting(
+        settings.list_of(offers.file_path),
+        (),
+        meaning="[OpenAPI descriptions](openapi.md), each of whose operations becomes a page",
+    )
     anchors: str = setting(
         settings.choice("github", "zola"),
         "github",
@@ -121,12 +126,22 @@ class Site:
         shown="`/{path}/`",
         meaning="For markdown: `[[urls]]` [rules](citations.md) for the human site's paths",
     )
+    collections: tuple[offers.CollectionTable, ...] = setting(
+        offers.collections, (), meaning="`[[collections]]`: [tools of your own](collections.md)"
+    )
+    prompts: tuple[offers.PromptTable, ...] = setting(
+        offers.prompts,
+        (),
+        meaning="`[[prompts]]`: [prompts](prompts.md) that readers can pick in their client",
+    )
 
 
-def parse_site(data: bytes) -> Site:
+def parse_site(data: bytes, check: Callable[[Site], None] = lambda site: None) -> Site:
+    """`check` may raise SettingError, for a mistake that shows only beside the site's files."""
     text = decode(data)
     try:
-        return settings.read_table(Site, load_toml(text, 1, SITE_FILE))
+        check(site := settings.read_table(Site, load_toml(text, 1, SITE_FILE)))
+        return site
     except SettingError as error:
         raise ContentError(_explained(error), _line_of(error, text)) from None
 

@@ -14,6 +14,9 @@ from pagefront.content.problems import ContentError
 
 _MAX_DEPTH = 32
 _MAX_VALUES = 100_000
+# For a whole file, which may be a description of thousands of operations.
+_MAX_FILE_DEPTH = 100
+_MAX_FILE_VALUES = 5_000_000
 _FLOAT = re.compile(r"[-+]?(\.[0-9]+|[0-9]+(\.[0-9]*)?)([eE][-+]?[0-9]+)?")
 _NOT_FINITE = re.compile(r"[-+]?\.(inf|Inf|INF)|\.(nan|NaN|NAN)")
 _HINTS = {
@@ -32,8 +35,18 @@ def load_strict(text: str, first_line: int) -> Any:
     return _Builder(first_line, strict=True).load(text)
 
 
+def load_file(text: str, *, typed: bool) -> Any:
+    """For a data file, whose scalars stay text, or an OpenAPI description, whose examples have types."""
+    return _Builder(1, strict=False, typed=typed, is_file=True).load(text)
+
+
 class _Builder:
-    def __init__(self, first_line: int, *, strict: bool) -> None:
+    def __init__(self, first_line: int, *, strict: bool, typed: bool = False, is_file: bool = False) -> None:
+        self._is_file = is_file
+        self._subject = "The file" if is_file else "The front matter"
+        self._max_depth = _MAX_FILE_DEPTH if is_file else _MAX_DEPTH
+        self._max_values = _MAX_FILE_VALUES if is_file else _MAX_VALUES
+        self._typed = typed or strict
         self._first_line = first_line
         self._strict = strict
         self._anchors: dict[str, tuple[Any, int]] = {}
@@ -49,15 +62,17 @@ class _Builder:
             cause = getattr(error, "problem", None) or str(error).partition("\n")[0]
             hint = next((hint for sign, hint in _HINTS.items() if sign in cause), "")
             line = self._first_line + (mark.line if mark else 0)
-            raise ContentError(f"The front matter is not valid YAML: {cause}.{hint}", line) from None
+            raise ContentError(f"{self._subject} is not valid YAML: {cause}.{hint}", line) from None
+        if self._is_file and any(roots[1:]):
+            return [root for root in roots if root]  # Documents between --- lines are a list of them.
         return roots[0] if roots else {}
 
     def _value(self, event: Any, depth: int, *, is_key: bool = False) -> Any:
         is_alias = isinstance(event, yaml.AliasEvent)
         if self._strict and (is_alias or event.tag):
             raise self._error("cannot use YAML aliases or tags in a skill", event)
-        if depth > _MAX_DEPTH:
-            raise self._error(f"is nested past the limit of {_MAX_DEPTH} levels", event)
+        if depth > self._max_depth:
+            raise self._error(f"is nested past the limit of {self._max_depth} levels", event)
         if is_alias:
             return self._alias(event)
         before = self._count
@@ -78,8 +93,8 @@ class _Builder:
             raise self._error("has an unknown alias. Put a value that starts with * in quotes", event)
         value, size = self._anchors[event.anchor]
         self._count += size
-        if self._count > _MAX_VALUES:
-            raise self._error(f"has aliases that expand past the limit of {_MAX_VALUES:,} values", event)
+        if self._count > self._max_values:
+            raise self._error(f"has aliases that expand past the limit of {self._max_values:,} values", event)
         return value
 
     def _children(self) -> Iterator[Any]:
@@ -107,7 +122,7 @@ class _Builder:
         text: str = event.value
         if text in ("", "~", "null"):
             return None
-        if not self._strict:
+        if not self._typed or (self._is_file and re.fullmatch(r"0[0-9]+", text)):
             return text
         if text in ("Null", "NULL"):
             return None
@@ -119,7 +134,7 @@ class _Builder:
             return int(text, 0)
         if _FLOAT.fullmatch(text) and not text.lstrip("+-").isdigit() and math.isfinite(float(text)):
             return float(text)
-        if (
+        if self._strict and (
             _FLOAT.fullmatch(text)
             or _NOT_FINITE.fullmatch(text)
             or re.fullmatch(r"0o[0-7]+|0x[0-9a-fA-F]+", text)
@@ -128,4 +143,4 @@ class _Builder:
         return text
 
     def _error(self, fault: str, event: Any) -> ContentError:
-        return ContentError(f"The front matter {fault}.", self._first_line + event.start_mark.line)
+        return ContentError(f"{self._subject} {fault}.", self._first_line + event.start_mark.line)

@@ -16,6 +16,6 @@ def complete(call: Call, result: dict[str, Any], server_info: dict[str, str], tt
     if call.legacy and call.method not in _SKILL_METHODS:
         return result
     result["resultType"] = "complete"
-    if call.method != "tools/call":
+    if call.method not in ("tools/call", "prompts/get"):
         result |= {"ttlMs": ttl * 1000, "cacheScope": "public"}
     return result

@@ -38,8 +38,8 @@ def read_files(
     stale = [readable[path] for path in sorted(roles.keys() - into.keep_current(roles, readable))]
     analyser = cache(lambda language: Analyser(language, site.language))
 
-    def fetch(entry: Entry) -> bytes:
-        reader = layout.sources.get(entry.key)
+    def fetch(entry: Entry, wanted_by: str = "") -> bytes:
+        reader = layout.sources.get(wanted_by or entry.key)
         if entry.size > (limit := reader.max_bytes if reader else MAX_FILE_BYTES):
             raise ContentError(f"The file is over the limit of {limit >> 20} MiB.")
         return source.fetch(entry)
@@ -47,7 +47,7 @@ def read_files(
     def read(path: str, data: bytes, etags: dict[str, str | None]) -> tuple[Outline, list[bytes]]:
         def read_other(name: str) -> bytes | None:
             etags[name] = readable[name].etag if name in readable else None
-            return fetch(readable[name]) if name in readable else None
+            return fetch(readable[name], path) if name in readable else None
 
         if path not in layout.sources:
             return Outline(), [data]

@@ -1,6 +1,7 @@
 """Gives each page its place on the site, and finds the mistakes that show only beside the other pages."""
 
 from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -37,6 +38,7 @@ def resolve(outlines: Mapping[str, Outline], site: Site, base_url: str, report: 
         if notes.retracted:
             report.retracted.add(notes.retracted)
         pages += [_plan(path, position, head, site, base_url) for position, head in enumerate(heads)]
+    pages = _with_unique_ids(pages, report)
     report.problems += _site_warnings(pages, report.skipped)
     return pages
 
@@ -54,11 +56,25 @@ def link_resolver(pages: list[PlannedPage], layout: Layout, site: Site, base_url
 def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> PlannedPage:
     page_id, meta, opening = head
     meta = meta._replace(listed=meta.listed or site.list_unlisted)
-    address = url = human_address(path, page_id, meta, site.urls, site.language)
+    # A rule for other pages, such as **, would give a generated one an address that does not exist.
+    rules = [rule for rule in site.urls if rule.match == path] if meta.generated else site.urls
+    address = url = human_address(path, page_id, meta, rules, site.language)
     if address.startswith("/"):
-        url = site.url + address if site.url else mirror_url(base_url, page_id)
+        is_on_site = site.url and (rules or not meta.generated)
+        url = site.url + address if is_on_site else mirror_url(base_url, page_id)
     summary, group = meta.description or opening, split_marker(page_id).bare_id
     return PlannedPage(page_id, path, position, meta, summary, address, url, group)
+
+
+def _with_unique_ids(pages: list[PlannedPage], report: Report) -> list[PlannedPage]:
+    paths = defaultdict(list)
+    for page in pages:
+        paths[page.id].append(page.path)
+    for page_id, rivals in paths.items():
+        if len(rivals) > 1:
+            message = f"{' and '.join(rivals)} have the same id, {page_id}, so none of them is published."
+            report.problems.append(Problem(min(rivals), 1, "error", f"{message} Rename or remove one."))
+    return [page for page in pages if len(paths[page.id]) == 1]
 
 
 def _site_warnings(pages: list[PlannedPage], skipped: Mapping[str, str]) -> list[Problem]:

@@ -4,6 +4,7 @@ import json
 from typing import Any, NamedTuple
 
 from pagefront.release import keys
+from pagefront.release.offers import Collection, Prompt, offers_from_json, offers_to_json
 from pagefront.release.store import MissingError, Store, StoreError
 
 FORMAT = 1
@@ -24,6 +25,8 @@ class Manifest(NamedTuple):
     url: str = ""
     language: str = "en"
     tools: tuple[str, ...] = ("search", "list_articles", "get_article")
+    collections: tuple[Collection, ...] = ()
+    prompts: tuple[Prompt, ...] = ()
     languages: tuple[str, ...] = ()
     pages: int = 0
     skills: int = 0
@@ -87,7 +90,8 @@ class Pointer(NamedTuple):
     nonce: str = ""
 
     def to_bytes(self) -> bytes:
-        nested = {"release": self.release._asdict(), "obstacle": self.obstacle and self.obstacle._asdict()}
+        release = self.release._asdict() | offers_to_json(self.release.collections, self.release.prompts)
+        nested = {"release": release, "obstacle": self.obstacle and self.obstacle._asdict()}
         return json.dumps({"format": FORMAT, **self._asdict(), **nested}, indent=1).encode()
 
 
@@ -111,7 +115,8 @@ def parse_pointer(data: bytes, etag: str) -> Pointer:
         document = json.loads(data)
         if document["format"] != FORMAT:
             raise ValueError(f"its format is {document['format']}, and this version reads {FORMAT}")
-        document["release"] = Manifest(**_known(Manifest._fields, document["release"]))
+        release = document["release"]
+        document["release"] = Manifest(**_known(Manifest._fields, release) | offers_from_json(release))
         document["obstacle"] = document["obstacle"] and Obstacle(
             **_known(Obstacle._fields, document["obstacle"])
         )

@@ -13,10 +13,12 @@ from typing import TYPE_CHECKING
 
 from pagefront.release import keys
 from pagefront.release.catalog import Catalog
+from pagefront.release.offers import COLLECTIONS
 from pagefront.release.pointer import Pointer
 from pagefront.release.store import Store, StoreError
 
 if TYPE_CHECKING:
+    from pagefront.release.collection_index import CollectionIndex
     from pagefront.search.query import SearchIndex
 
 _CACHE_BYTES = 32 * 1024 * 1024
@@ -43,20 +45,32 @@ class Release:
 
     @property
     def downloaded(self) -> set[str]:
-        return {"catalog", "index"} & vars(self).keys()
+        return {"catalog", "index", "collections"} & vars(self).keys()
 
     @cached_property
     def catalog(self) -> Catalog:
-        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
-        with self._new_folder() as folder:
-            with (folder / "catalog").open("wb") as file:
-                for chunk in self._store.stream(keys.private(self.manifest.id, keys.CATALOG)):
-                    file.write(inflater.decompress(chunk))
-            if not inflater.eof:
-                raise StoreError("The catalog is cut short")
-        catalog = Catalog(folder / "catalog")
+        catalog = Catalog(self._inflated(keys.CATALOG))
         self._cleanup.callback(catalog.close)
         return catalog
+
+    @cached_property
+    def collections(self) -> "CollectionIndex":
+        # Imported here, so that a site with no collections starts no slower.
+        from pagefront.release.collection_index import CollectionIndex
+
+        index = CollectionIndex(self._inflated(COLLECTIONS))
+        self._cleanup.callback(index.close)
+        return index
+
+    def _inflated(self, name: str) -> Path:
+        inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
+        with self._new_folder() as folder:
+            with (folder / "inflated").open("wb") as file:
+                for chunk in self._store.stream(keys.private(self.manifest.id, name)):
+                    file.write(inflater.decompress(chunk))
+            if not inflater.eof:
+                raise StoreError(f"{name} is cut short")
+        return folder / "inflated"
 
     @cached_property
     def index(self) -> "SearchIndex":

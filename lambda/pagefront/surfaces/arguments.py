@@ -1,5 +1,6 @@
 """Reads a tool's arguments as models really send them."""
 
+import math
 import re
 import unicodedata
 from collections.abc import Collection
@@ -10,6 +11,7 @@ from typing import Any
 from pagefront.protocol.errors import quoted
 
 MAX_TEXT_CHARACTERS = 2000
+_MAX_TEXTS = 50  # In one array. Each may cost a look-up.
 
 
 class ToolError(Exception):
@@ -28,6 +30,11 @@ class Arguments:
                 if sent and (name.startswith(sent.lower()) or sent.lower() in (f"{name}s", name)):
                     raise ToolError(f"There is no argument {quoted(sent)}. Send {name} instead.")
 
+    def unknown(self, known: Collection[str]) -> list[str]:
+        return [
+            name for name, value in self._values.items() if name not in known and value not in (None, "", [])
+        ]
+
     def text(self, name: str) -> str | None:
         value = self._values.get(name)
         if value is None:
@@ -37,6 +44,23 @@ class Arguments:
         if len(text := str(value)) > MAX_TEXT_CHARACTERS:
             raise ToolError(f"{name} is over the limit of {MAX_TEXT_CHARACTERS:,} characters. Shorten it.")
         return unicodedata.normalize("NFC", text.encode(errors="replace").decode()).strip() or None
+
+    def texts(self, name: str) -> list[str]:
+        """One string stands for an array of one."""
+        value = self._values.get(name)
+        values = value if isinstance(value, list) else [value]
+        if len(values) > _MAX_TEXTS or any(isinstance(each, bool | list | dict) for each in values):
+            raise ToolError(f"{name} must be an array of up to {_MAX_TEXTS} strings, not {quoted(value)}.")
+        return [text for each in values if (text := Arguments({name: each}).text(name))]
+
+    def number(self, name: str, default: float) -> float:
+        value = self._values.get(name)
+        if value is None or value == "":
+            return default
+        with suppress(ValueError, TypeError, OverflowError):
+            if math.isfinite(number := float(value)) and not isinstance(value, bool):
+                return number
+        raise ToolError(f"{name} must be a number, not {quoted(value)}.")
 
     def required_text(self, name: str, example: str) -> str:
         if (text := self.text(name)) is None:

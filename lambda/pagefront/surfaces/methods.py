@@ -4,15 +4,14 @@ from collections.abc import Callable
 from typing import Any
 
 from pagefront.protocol.call import Call
-from pagefront.protocol.errors import INVALID_PARAMS, RpcError
-from pagefront.surfaces import cursors, resources, skills
+from pagefront.surfaces import cursors, prompts, resources, skills
 from pagefront.surfaces.tools import offer
 from pagefront.surfaces.view import View
 
 _CAPABILITIES = {
     "tools": {},
     "resources": {},
-    # There are none, but clients ask regardless, and a server that answers must declare it.
+    # Even with none: clients ask regardless, and a server that answers must declare it.
     "prompts": {},
     "extensions": {"io.modelcontextprotocol/skills": {"directoryRead": True}},
 }
@@ -21,7 +20,8 @@ _METHODS: dict[str, Callable[[View, dict[str, Any]], dict[str, Any]]] = {
     "ping": lambda view, params: {},
     "tools/list": offer.list_tools,
     "tools/call": offer.call_tool,
-    "prompts/list": lambda view, params: {"prompts": []},
+    "prompts/list": prompts.list_prompts,
+    "prompts/get": prompts.get_prompt,
     "resources/list": resources.list_resources,
     "resources/templates/list": resources.list_templates,
     "resources/directory/read": skills.read_directory,
@@ -40,8 +40,6 @@ def dispatch(view: View, call: Call) -> dict[str, Any]:
             return {"protocolVersion": call.version, "serverInfo": view.server_info, **_introduction(view)}
         case "resources/read":
             return resources.read_resource(view, call.params, legacy=call.legacy)
-        case "prompts/get":
-            raise RpcError(INVALID_PARAMS, "This server has no prompts.")
     return _METHODS[call.method](view, call.params)
 
 
@@ -49,6 +47,10 @@ def _introduction(view: View) -> dict[str, Any]:
     site = view.release.manifest
     how = "Call search first, answer from its passages" if "search" in site.tools else "Answer from its pages"
     default = f"The pages of {site.title}. {site.description} {how}, and cite each url that you use."
+    if site.collections:
+        default += (
+            f" To find items by their fields, call {' or '.join(each.tool for each in site.collections)}."
+        )
     instructions = site.instructions or " ".join(default.split())
     return {
         "capabilities": _CAPABILITIES,

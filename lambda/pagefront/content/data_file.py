@@ -1,0 +1,145 @@
+"""Reads the rows of a CSV, JSON, JSON Lines or YAML file. Only the wanted columns leave this module."""
+
+import csv
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping
+from functools import lru_cache
+from itertools import islice
+from typing import Any, NamedTuple
+
+from pagefront.content.offers import column_key
+from pagefront.content.problems import ContentError
+from pagefront.content.structured import StructuredFile, load_json
+from pagefront.content.text import decode
+
+MAX_ROWS = 200_000
+# In a tie the first wins, so that a file of one column keeps the commas in its cells.
+_SEPARATORS = "\t|;,"
+_MAX_ROWS_ABOVE_HEADER = 30
+_TEXT_FORMULA = re.compile(r'="([^"]*)"')  # How an export stops a spreadsheet from dropping zeros.
+
+_key = lru_cache(maxsize=1000)(column_key)
+
+
+class Row(NamedTuple):
+    cells: Mapping[str, Any]  # By column key.
+    fault: str = ""
+
+
+class Table(NamedTuple):
+    rows: list[Row]
+    line_of: Callable[[int], int]  # Takes a row's position.
+    # Spreadsheets save with semicolons where the comma is the decimal mark.
+    has_semicolons: bool = False
+
+
+def read_table(path: str, data: bytes, names: Collection[str]) -> Table:
+    """Raises ContentError if the file as a whole cannot be read."""
+    wanted, extension = {column_key(name) for name in names}, path.lower().rpartition(".")[2]
+    if extension in ("csv", "tsv"):
+        lines = re.findall(r".*\n|.+", decode(data))
+        separator, header, start = _find_header(lines, wanted, names)
+        return _table(_csv_rows(lines, start, separator, header, wanted), has_semicolons=separator == ";")
+    if extension in ("jsonl", "ndjson"):
+        return _table(_json_lines(decode(data), wanted))
+    file = StructuredFile(path, data, typed=False)
+    records = _records(file.value)
+    _check_count(len(records))
+    places = list(records)
+    return Table(
+        [wanted_cells(each, wanted) for each in records.values()], lambda n: file.line_of(*places[n])
+    )
+
+
+def wanted_cells(record: Any, wanted: Collection[str]) -> Row:
+    if not isinstance(record, Mapping):
+        return Row({}, "It is not an object with named fields")
+    return Row({key: value for name, value in record.items() if (key := _key(name)) in wanted})
+
+
+def _table(numbered: Iterator[tuple[int, Row]], *, has_semicolons: bool = False) -> Table:
+    rows = list(islice(numbered, MAX_ROWS + 1))
+    _check_count(len(rows))
+    return Table([row for _, row in rows], lambda position: rows[position][0], has_semicolons)
+
+
+def _check_count(count: int) -> None:
+    if count > MAX_ROWS:
+        raise ContentError(f"The file is over the limit of {MAX_ROWS:,} rows.")
+
+
+def _find_header(lines: list[str], wanted: set[str], names: Collection[str]) -> tuple[str, list[str], int]:
+    """The separator and the row that name the most fields, so a title above the header does no harm."""
+    candidates = [
+        (separator, [column_key(cell) for cell in cells], end)
+        for separator in _SEPARATORS
+        for _, end, cells in islice(_split(lines, 0, separator), _MAX_ROWS_ABOVE_HEADER)
+        if cells
+    ]
+    best = max(candidates, key=lambda candidate: len(wanted.intersection(candidate[1])), default=None)
+    if best is None or wanted.isdisjoint(best[1]):
+        advice = "Start with a header row, separated by commas, semicolons or tabs"
+        raise ContentError(f"No row names any of the fields {', '.join(names)}. {advice}.")
+    if twice := [name for name in names if best[1].count(column_key(name)) > 1]:
+        raise ContentError(f"Two columns are named {twice[0]}. Rename one.", best[2])
+    return best
+
+
+def _split(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, int, list[str] | None]]:
+    """Each row that is not empty, with its first and last line. It has no cells if its quotes are wrong."""
+    while start < len(lines):
+        # Strict, because an open quote would otherwise draw later rows, and all their columns, into its cell.
+        rest = (lines[number] for number in range(start, len(lines)))
+        reader, before = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True), start
+        try:
+            for cells in reader:
+                if any(cell.strip() for cell in cells):
+                    yield start + 1, before + reader.line_num, cells
+                start = before + reader.line_num
+        except csv.Error:
+            start += 1
+            yield start, start, None
+
+
+def _csv_rows(
+    lines: list[str], start: int, separator: str, header: list[str], wanted: set[str]
+) -> Iterator[tuple[int, Row]]:
+    columns = {key: position for position, key in enumerate(header) if key in wanted}
+    for line, _, cells in _split(lines, start, separator):
+        if cells is None:
+            yield line, Row({}, 'A quote is not closed, or has text after it. Write "" for a quote in a cell')
+        elif any(cell.strip() for cell in cells[len(header) :]):
+            count = f"It has {len(cells)} cells, and the header has {len(header)}"
+            yield line, Row({}, f"{count}. Put a cell that contains {separator!r} in quotes")
+        elif not all(
+            _key(cell) == key for cell, key in zip(cells, header, strict=False)
+        ):  # The header again.
+            present = ((key, cells[position]) for key, position in columns.items() if position < len(cells))
+            yield line, Row({key: _plain(cell) for key, cell in present})
+
+
+def _plain(cell: str) -> str:
+    return formula[1] if (formula := _TEXT_FORMULA.fullmatch(cell)) else cell
+
+
+def _json_lines(text: str, wanted: set[str]) -> Iterator[tuple[int, Row]]:
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                yield number, wanted_cells(load_json(line, typed=False), wanted)
+        except ContentError as error:
+            yield number, Row({}, error.message.removesuffix("."))
+
+
+def _records(document: Any) -> dict[tuple[str | int, ...], Any]:
+    """By their place: a list, an object's one list of objects, or an object of objects by their `id`."""
+    if isinstance(document, list):
+        return {(position,): record for position, record in enumerate(document)}
+    if isinstance(document, dict):
+        if document and all(isinstance(record, dict) for record in document.values()):
+            return {(name,): {"id": name} | record for name, record in document.items()}
+        lists = [name for name, value in document.items() if isinstance(value, list)]
+        filled = [name for name in lists if any(isinstance(item, dict) for item in document[name])] or lists
+        if len(filled) == 1:
+            return {(filled[0], position): record for position, record in enumerate(document[filled[0]])}
+    raise ContentError("The file must hold one list of objects, with an object for each item.")

@@ -1,0 +1,1 @@
+"""Reads an OpenAPI description as one page for each operation."""

@@ -1,0 +1,56 @@
+"""Puts a description's names and values into markdown, where they stay text."""
+
+import json
+import re
+from typing import Any
+
+from pagefront.content.markdown import mdx
+from pagefront.content.openapi.nodes import clean
+from pagefront.content.text import one_line
+
+_MAX_NAME = 300
+_FENCE_LINE = re.compile(r"^ {0,3}(`{3,}(?=[^`\n]*$)|~{3,})", re.MULTILINE)
+
+
+def code(text: str) -> str:
+    text = one_line(text, _MAX_NAME)
+    ticks = _ticks(text, 1)
+    return f"{ticks} {text} {ticks}" if "`" in text or not text else f"`{text}`"
+
+
+def fence(text: str, language: str = "") -> str:
+    ticks = _ticks(text, 3)
+    return f"{ticks}{language}\n{clean(text).rstrip()}\n{ticks}"
+
+
+def prose(text: str) -> str:
+    """A description is markdown already. It loses its comments, and cannot leave a fence open."""
+    if "<!--" in text:
+        text = mdx.clean(text, mdx=False, load_partial=lambda source: None).strip()
+    opened = ""
+    for marks in _FENCE_LINE.findall(text):
+        opened = marks if not opened else "" if marks.startswith(opened) else opened
+    return f"{text}\n{opened}" if opened else text
+
+
+def phrase(text: str, limit: int) -> str:
+    """A description on one line."""
+    return one_line(prose(text), limit)
+
+
+def as_json(value: Any, limit: int, indent: int | None = None) -> str | None:
+    """None if it is longer than the limit, which is found without writing the rest."""
+    written = ""
+    for chunk in json.JSONEncoder(ensure_ascii=False, indent=indent).iterencode(value):
+        if len(written) + len(chunk) > limit:
+            return None
+        written += chunk
+    return written
+
+
+def literal(value: Any) -> str:
+    return code(value if isinstance(value, str) and value else as_json(value, _MAX_NAME) or "…")
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max([least, *(len(run) + 1 for run in re.findall("`+", text))])

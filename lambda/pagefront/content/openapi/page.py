@@ -1,0 +1,190 @@
+"""One operation as markdown. It opens with a whole request, so that a search result is often enough."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from pagefront.content.openapi import sample, schemas, security
+from pagefront.content.openapi.markup import as_json, code, fence, phrase, prose
+from pagefront.content.openapi.nodes import Node, OperationError, is_internal
+from pagefront.content.openapi.outline import Entry, Outliner, member_line
+
+# Characters of nested fields. With these, a request's part of a page comes in the first reply.
+_PARAMETERS_ROOM = 6_000
+_BODY_ROOM = 16_000
+_RESPONSE_ROOM = 8_000
+# What did not fit of a request follows the responses, because a call may need any of it.
+_MORE_FIELDS_ROOM = 150_000
+_MAX_EXAMPLES = 3
+_MAX_EXAMPLE = 4_000
+_MAX_LINE = 300
+
+
+class Operation(NamedTuple):
+    method: str  # In capitals.
+    path: str  # Or a webhook's name.
+    node: Node
+    path_item: Node
+    root: Node
+    is_webhook: bool
+
+    @property
+    def signature(self) -> str:
+        return f"{self.method} {self.path}"
+
+
+def render(operation: Operation) -> str:
+    parameters = _parameters(operation)
+    request = Outliner("readOnly", "Its fields are under More request fields.")
+    parts = [
+        *_opening(operation, parameters),
+        *_parameter_section(operation, parameters, request),
+        *_body_section(operation, request),
+        *_response_section(operation),
+        *_more_fields(request),
+    ]
+    return "\n\n".join(part for part in parts if part) + "\n"
+
+
+def _parameters(operation: Operation) -> list[Node]:
+    """The operation's own replace those of its path."""
+    found = {}
+    for holder in (operation.path_item, operation.node):
+        for parameter in holder["parameters"].elements():
+            if not (parameter.text("name") and parameter.text("in")):
+                raise OperationError("A parameter lacks `name` or `in`")
+            found[parameter.text("in"), parameter.text("name")] = parameter
+    return [parameter for parameter in found.values() if not is_internal(parameter)]
+
+
+def _opening(operation: Operation, parameters: list[Node]) -> Iterator[str]:
+    node, root = operation.node, operation.root
+    api = phrase(f"{root['info'].text('title')} {root['info'].text('version')}", _MAX_LINE)
+    line = code(operation.signature) + (f" in {api}." if api else ".")
+    line += f" Operation {code(name)}." if (name := node.text("operationId")) else ""
+    yield line + " **Deprecated.**" * node.flag("deprecated")
+    if operation.is_webhook:
+        yield "This is a webhook: the API sends this request to you."
+    else:
+        ways, servers = security.ways_in(root, node), _servers(operation)
+        url = servers[0][0] + operation.path
+        credentials = next((way for way in ways if way), [])
+        yield fence(sample.curl(operation.method, url, parameters, credentials, node["requestBody"]), "sh")
+        yield security.explain(root, node, ways)
+        if servers[1:] or servers[0][1]:
+            yield "Servers: " + "; ".join(f"{code(url)} {about}".strip() for url, about in servers) + "."
+    yield prose(node.text("description") or operation.path_item.text("description"))
+    if re.fullmatch(r"https?://[^\s<>]+", more := node["externalDocs"].text("url")):
+        yield f"More: <{more}>"
+
+
+def _servers(operation: Operation) -> list[tuple[str, str]]:
+    """Each base URL with its variables at their defaults, and what is said of it."""
+    holders = (operation.node, operation.path_item, operation.root)
+    found = []
+    for server in next((each for holder in holders if (each := list(holder["servers"].elements()))), []):
+        url, notes = server.text("url"), [phrase(server.text("description"), _MAX_LINE).rstrip(".")]
+        for name, variable in server["variables"].items():
+            url = url.replace(f"{{{name}}}", variable.text("default") or f"{{{name}}}")[: 10 * _MAX_LINE]
+            others = " or ".join(map(code, variable["enum"].strings())) or "another value"
+            notes.append(f"{code(name)} in {code(server.text('url'))} may be {others}")
+        # A relative URL is relative to where the description was served, which the file does not say.
+        url = (
+            f"https:{url}"
+            if url.startswith("//")
+            else url
+            if "://" in url
+            else f"https://{{host}}/{url.lstrip('./')}"
+        )
+        about = "; ".join(note for note in notes if note)
+        found.append((url.rstrip("/"), f"({about})" if about else ""))
+    return found or [("https://{host}", "")]
+
+
+def _parameter_section(operation: Operation, parameters: list[Node], request: Outliner) -> Iterator[str]:
+    if parameters:
+        ordered = sorted(parameters, key=lambda parameter: not _is_required(parameter))
+        yield f"## Parameters\n\n{code(operation.signature)} takes:"
+        yield request.outline([_parameter(each, each.text("name")) for each in ordered], _PARAMETERS_ROOM)
+
+
+def _is_required(parameter: Node) -> bool:
+    return parameter.flag("required") or parameter.text("in") == "path"
+
+
+def _parameter(parameter: Node, name: str) -> Entry:
+    """Or a response's header, which has no `in`."""
+    media_type, holder = next(parameter["content"].items(), ("", parameter))
+    schema, place = schemas.plain(holder["schema"]), parameter.text("in") or "header"
+    notes = [f"as {code(media_type)}"] if media_type else _serialisation(parameter, schema, name)
+    notes += ["deprecated"] * parameter.flag("deprecated")
+    for _, value in islice(sample.examples(parameter), 1):
+        notes.append(f"example {code(value if isinstance(value, str) else as_json(value, _MAX_LINE) or '…')}")
+    about = parameter.text("description") or schema.text("description")
+    line = member_line(f"{code(name)} in {place}", schema, about, *notes, required=_is_required(parameter))
+    return Entry(line, schema, name)
+
+
+def _serialisation(parameter: Node, schema: Node, name: str) -> list[str]:
+    """How several values are written in a query. The defaults are those of OpenAPI's Parameter Object."""
+    style, kinds = parameter.text("style"), schemas.types(schema)
+    if parameter.text("in") != "query":
+        return [f"style {code(style)}"] if style not in ("", "simple", "form") else []
+    if style == "deepObject":
+        return [f"sent as {code(f'{name}[0]=a' if 'array' in kinds else f'{name}[key]=a')}"]
+    repeats = parameter.flag("explode") if "explode" in parameter else style in ("", "form")
+    separator = {"spaceDelimited": "%20", "pipeDelimited": "|"}.get(style, ",")
+    if "array" in kinds:
+        return [f"sent as {code(f'{name}=a&{name}=b' if repeats else f'{name}=a{separator}b')}"]
+    return [f"sent as {code('key=a' if repeats else f'{name}=key{separator}a')}"] * ("object" in kinds)
+
+
+def _body_section(operation: Operation, request: Outliner) -> Iterator[str]:
+    body = operation.node["requestBody"]
+    if body["content"].names():
+        need = "needs" if body.flag("required") else "takes"
+        yield "## Request body"
+        yield f"{code(operation.signature)} {need} a body. {prose(body.text('description'))}".strip()
+        yield from _content(body, "body", request, _BODY_ROOM, _MAX_EXAMPLES)
+
+
+def _response_section(operation: Operation) -> Iterator[str]:
+    outliner, responses = Outliner("writeOnly", "Its fields are left out."), operation.node["responses"]
+    statuses = [status for status in responses.names() if not status.startswith("x-")]
+    yield "## Responses" * bool(statuses)
+    for status in statuses:
+        response = responses[status]
+        yield f"### {phrase(status, 20)}"
+        yield prose(response.text("description"))
+        yield outliner.outline([_parameter(header, name) for name, header in response["headers"].items()], 0)
+        yield from _content(response, f"{status} body", outliner, _RESPONSE_ROOM, 1)
+
+
+def _content(holder: Node, path: str, outliner: Outliner, room: int, most_examples: int) -> Iterator[str]:
+    for media_type, media in holder["content"].items():
+        schema = schemas.plain(media["schema"])
+        encodings = [
+            f"{code(name)} sent as {code(way)}"
+            for name, encoding in media["encoding"].items()
+            if (way := encoding.text("contentType") or encoding.text("style"))
+        ]
+        line = member_line(code(media_type), schema, schema.text("description"), *encodings, required=False)
+        yield outliner.outline([Entry(line, schema, path)], room)
+        for title, value in islice(sample.examples(media), most_examples):
+            text = value if isinstance(value, str) else as_json(value, _MAX_EXAMPLE)
+            if text and len(text) <= _MAX_EXAMPLE:
+                yield f"Example: {phrase(title, _MAX_LINE)}" if title not in ("", "default") else "Example:"
+                yield fence(text, "json" if "json" in media_type or not isinstance(value, str) else "")
+
+
+def _more_fields(request: Outliner) -> Iterator[str]:
+    room = _MORE_FIELDS_ROOM
+    yield "## More request fields" * bool(request.unlisted)
+    for entry in request.unlisted:  # It grows on the way.
+        if room < 0:
+            yield "Deeper fields are left out."
+            return
+        line = f"{code(entry.path)} ({schemas.describe_type(entry.schema)})."
+        yield (listed := request.outline([Entry(line, entry.schema, entry.path)], min(room, _BODY_ROOM)))
+        room -= len(listed)

@@ -1,0 +1,128 @@
+"""The least request that an operation accepts, as a curl command."""
+
+import shlex
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import quote
+
+from pagefront.content.openapi import schemas
+from pagefront.content.openapi.markup import as_json
+from pagefront.content.openapi.nodes import Node
+from pagefront.content.openapi.security import Credential
+
+# The command opens the page, and should fit in one search result with the lines around it.
+_MAX_EXAMPLE = 600
+_MAX_VALUES = 60
+_MAX_DEPTH = 6
+_FILE = "@{file}"
+_BY_TYPE: dict[str, Any] = {"integer": 1, "number": 1, "boolean": True, "null": None}
+
+
+def curl(method: str, url: str, parameters: list[Node], credentials: list[Credential], body: Node) -> str:
+    sent = [
+        (each.text("in"), each.text("name"), _parameter_value(each))
+        for each in parameters
+        if each.flag("required")
+    ]
+    sent += [(each.place, each.name, each.value) for each in credentials]
+    query = "&".join(
+        f"{name}={quote(value, safe='{} ,:')}" for place, name, value in sent if place == "query"
+    )
+    options = [("-H", f"{name}: {value}") for place, name, value in sent if place == "header"]
+    options += [("-b", f"{name}={value}") for place, name, value in sent if place == "cookie"]
+    if media := sorted(body["content"].items(), key=lambda pair: "json" not in pair[0]):
+        options += _body_options(*media[0])
+    start = "curl -I" if method == "HEAD" else f"curl -X {method}"
+    lines = [f"{start} {shlex.quote(f'{url}?{query}' if query else url)}"]
+    return " \\\n  ".join(lines + [f"{flag} {shlex.quote(value)}" for flag, value in options])
+
+
+def examples(media: Node) -> Iterator[tuple[str, Any]]:
+    """Those that the author wrote, each with its title."""
+    if "example" in media:
+        yield "", media.raw("example")
+    for name, example in media["examples"].items():
+        if "value" in example:
+            yield example.text("summary") or name, example.raw("value")
+
+
+def _parameter_value(parameter: Node) -> str:
+    schema = schemas.plain(parameter["schema"])
+    value = next((value for _, value in examples(parameter)), None)
+    value = _given(schema) if value is None else value
+    return _flat(value) if isinstance(value, str | int | float) else f"{{{parameter.text('name')}}}"
+
+
+def _body_options(media_type: str, media: Node) -> list[tuple[str, str]]:
+    schema = schemas.plain(media["schema"])
+    is_multipart = media_type.startswith("multipart/")
+    written = [value for _, value in examples(media)] + [schema.raw("example")]
+    short = [value for value in written if value is not None and as_json(value, _MAX_EXAMPLE)]
+    value = short[0] if short and not is_multipart else _Sampler().sample(schema, "value", 0)
+    content_type = ("-H", f"Content-Type: {media_type}")
+    if is_multipart and isinstance(value, dict):
+        texts = {name: _flat(part[0] if part == [_FILE] else part) for name, part in value.items()}
+        return [("-F", f"{name}={text}") for name, text in texts.items()]
+    if media_type.startswith("application/x-www-form-urlencoded") and isinstance(value, dict):
+        return [content_type, *(("--data-urlencode", pair) for pair in _form_pairs("", value))]
+    if "json" in media_type:
+        # Authors often write a JSON example as a string of JSON.
+        is_written_out = isinstance(value, str) and value.lstrip().startswith(("{", "[")) and bool(short)
+        return [content_type, ("-d", value if is_written_out else as_json(value, 10 * _MAX_EXAMPLE) or "{}")]
+    return [content_type, ("--data-binary", value if short and isinstance(value, str) else _FILE)]
+
+
+def _form_pairs(name: str, value: Any) -> Iterator[str]:
+    if isinstance(value, dict):
+        for key, inner in value.items():
+            yield from _form_pairs(f"{name}[{key}]" if name else key, inner)
+    elif isinstance(value, list):
+        for position, inner in enumerate(value):
+            yield from _form_pairs(f"{name}[{position}]" if isinstance(inner, dict) else name, inner)
+    else:
+        yield f"{name}={_flat(value)}"
+
+
+def _flat(value: Any) -> str:
+    return value if isinstance(value, str) else as_json(value, _MAX_EXAMPLE) or "…"
+
+
+def _given(schema: Node) -> Any:
+    listed = schema.raw("examples")
+    values = [schema.raw("example"), *(listed[:1] if isinstance(listed, list) else ()), schema.raw("default")]
+    values += schemas.allowed_values(schema)[:2]
+    return next((value for value in values if value is not None and as_json(value, _MAX_EXAMPLE)), None)
+
+
+class _Sampler:
+    """Makes up a value that has only what is required."""
+
+    def __init__(self) -> None:
+        self._room = _MAX_VALUES
+
+    def sample(self, schema: Node, name: str, depth: int) -> Any:
+        self._room -= 1
+        if schema.text("format") == "binary" or "contentMediaType" in schema:
+            return _FILE
+        if (given := _given(schema)) is not None and depth:
+            return given
+        if depth > _MAX_DEPTH or self._room < 0:
+            return f"{{{name}}}"
+        if forms := schemas.choices(schema):
+            return self._of_type(schemas.plain(forms[0]).over([schema]), name, depth + 1)
+        return self._of_type(schema, name, depth)
+
+    def _of_type(self, schema: Node, name: str, depth: int) -> Any:
+        kind = next((kind for kind in schemas.types(schema) if kind != "null"), "")
+        if kind == "array":
+            return [self.sample(schemas.plain(schema["items"]), name, depth + 1)]
+        if kind == "object":
+            required = [member for member in schemas.members(schema, "readOnly") if member.required]
+            return {
+                each.name: self.sample(each.schema, each.name, depth + 1) for each in required[:_MAX_VALUES]
+            }
+        if (given := _given(schema)) is not None:
+            return given
+        if kind in ("integer", "number") and isinstance(least := schema.raw("minimum"), int | float):
+            return least + schema.flag("exclusiveMinimum")
+        return _BY_TYPE.get(kind, f"{{{schema.text('format') or name}}}")
