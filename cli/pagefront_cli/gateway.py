@@ -8,9 +8,10 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from pagefront.handlers.function_url import conditional
+from pagefront.handlers.server import Settings
+from pagefront.protocol import routes
 from pagefront.protocol.http import Request, Response
 from pagefront.protocol.message import MAX_BODY_BYTES
-from pagefront.protocol.policy import is_loopback
 from pagefront.release import keys
 from pagefront.release.store import Store, StoreError
 from pagefront.surfaces.web import SHARED_HEADERS
@@ -19,7 +20,8 @@ Handler = Callable[[dict[str, Any], object], dict[str, Any]]
 
 
 class Gateway:
-    def __init__(self, handler: Handler, store: Store) -> None:
+    def __init__(self, handler: Handler, store: Store, settings: Settings) -> None:
+        self._settings = settings
         self._handler = handler
         self._store = store
         self._one_at_a_time = threading.Lock()  # As in a Lambda instance.
@@ -40,10 +42,11 @@ class Gateway:
         return Response(reply["statusCode"], reply["headers"], body)
 
     def _public_file(self, request: Request) -> Response | None:
-        is_local = is_loopback(request.headers.get("host", "localhost"))
-        if not (request.path.startswith(keys.FILES_PATH) and request.method in ("GET", "HEAD") and is_local):
+        path = self._settings.mount.within(request.path) or ""
+        is_let_in = self._settings.policy.allows_host(request.headers.get("host", "localhost"))
+        if not (path.startswith(routes.FILES) and request.method in ("GET", "HEAD") and is_let_in):
             return None
-        key = keys.PUBLIC_PREFIX + request.path[1:]
+        key = keys.PUBLIC_PREFIX + path[1:]
         try:
             body = b"".join(self._store.stream(key))
         except StoreError:

@@ -16,6 +16,12 @@ _folder = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_routes = click.option(
+    "--routes",
+    "groups",
+    metavar="GROUPS",
+    help="Which of mcp, markdown, llms, skills and feed to route, with commas. Default: all but feed.",
+)
 
 
 def _stack_options(command: F) -> F:
@@ -44,11 +50,19 @@ def main() -> None:
     "--log", type=click.Path(dir_okay=False, path_type=Path), help="Append a JSON line for each request."
 )
 @click.option("--legacy/--no-legacy", default=True, help="Whether to serve clients older than 2026-07-28.")
-def serve(folder: Path | None, port: int, log: Path | None, legacy: bool) -> None:
+@click.option("--public-url", metavar="URL", help="Where a proxy offers this server. Every link uses it.")
+@_routes
+def serve(
+    folder: Path | None, port: int, log: Path | None, legacy: bool, public_url: str | None, groups: str | None
+) -> None:
     """Serve DIR on 127.0.0.1, and rebuild when it changes. DIR is ./content by default."""
+    from pagefront_cli.public import Public
     from pagefront_cli.serve import serve
 
-    serve(_content_folder(folder), port, log, legacy=legacy)
+    if groups is not None and not public_url:
+        raise click.UsageError("--routes needs --public-url.")
+    public = Public.from_options(public_url, groups) if public_url else None
+    serve(_content_folder(folder), port, log, legacy=legacy, public=public)
 
 
 @main.command()

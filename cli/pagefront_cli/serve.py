@@ -18,6 +18,7 @@ from pagefront.content.layout import is_private
 from pagefront.content.problems import Problem
 from pagefront.handlers.server import Server, Settings
 from pagefront.protocol.policy import Policy
+from pagefront.protocol.routes import MCP, Mount
 from pagefront.publish.builder import Builder
 from pagefront.publish.publisher import Publisher, UnsettledError
 from pagefront.publish.report import read_report
@@ -29,30 +30,35 @@ from pagefront.surfaces.discovery import short_name
 from pagefront.surfaces.html_pages import connection_snippets
 from pagefront_cli import terminal
 from pagefront_cli.gateway import Gateway
+from pagefront_cli.public import Public
 
 _HOST = "127.0.0.1"
 _KEEP_SECONDS = 60
 
 
-def serve(folder: Path, port: int, log: Path | None, *, legacy: bool) -> None:
+def serve(folder: Path, port: int, log: Path | None, *, legacy: bool, public: Public | None = None) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the temporary folder is removed.
     logger = _request_logger(log)
     with _bind(port) as listener, tempfile.TemporaryDirectory(prefix="pagefront-") as scratch:
         port = listener.getsockname()[1]
         store = FolderStore(Path(scratch, "store"))
-        base_url = f"http://{_HOST}:{port}"
+        mount = public.mount if public else Mount()
+        local_url = f"http://{_HOST}:{port}{mount.path}"
+        base_url = public.url if public else local_url
         builder = Builder(
             FolderSource(folder), store, base_url, Path(scratch, "build"), needs_site_file=False
         )
         site = _Site(Publisher(builder, (f"{_HOST}:{port}", f"localhost:{port}"), keep_seconds=_KEEP_SECONDS))
         live = LiveRelease(store, Path(scratch, "live"), recheck_seconds=0)
-        handler = Server(store, live, Settings(Policy(legacy=legacy, loopback_only=True)), logger)
+        policy = Policy(legacy=legacy, loopback_only=True, proxied_as=public.origin if public else "")
+        settings = Settings(policy, mount=mount)
+        handler = Server(store, live, settings, logger)
         try:
             site.rebuild()
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
-            server = create_server(Gateway(handler, store), sockets=[listener], ident="pagefront")
+            server = create_server(Gateway(handler, store, settings), sockets=[listener], ident="pagefront")
             threading.Thread(target=server.run, daemon=True).start()
-            _print_how_to_connect(folder, base_url, site.name)
+            _print_how_to_connect(folder, local_url, base_url, site.name)
             site.follow(folder, log)
         except KeyboardInterrupt:
             pass
@@ -133,8 +139,8 @@ class _FailurePrinter(logging.Handler):
             click.echo(json.loads(self.format(record)).get("exception", "A request failed."), err=True)
 
 
-def _print_how_to_connect(folder: Path, base_url: str, name: str) -> None:
-    click.echo(f"\nServing {terminal.safe(folder)} at {base_url}/mcp\n")
-    for label, text in {**connection_snippets(name, base_url), "In a browser": f"{base_url}/"}.items():
+def _print_how_to_connect(folder: Path, local_url: str, base_url: str, name: str) -> None:
+    click.echo(f"\nServing {terminal.safe(folder)} at {local_url}{MCP}\n")
+    for label, text in {**connection_snippets(name, base_url), "In a browser": f"{local_url}/"}.items():
         click.echo(f"  {label:<28}{text}")
     click.echo("\nEdits are picked up as you save. Press Ctrl-C to stop.")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pagefront.protocol.exchange import CACHED_PATH
+from pagefront.protocol.routes import CACHED
 from pagefront.protocol.versions import MODERN
 from pagefront_cli.verify.endpoint import Endpoint, NotApplicable, Reply, modern_request, require, result_of
 
@@ -36,14 +36,14 @@ def list_is_cached(endpoint: Endpoint) -> str:
         raise NotApplicable("the edge is off")
 
     def cached(method: str) -> Reply:
-        return endpoint.request("GET", CACHED_PATH, {"mcp-method": method, "mcp-protocol-version": MODERN})
+        return endpoint.request("GET", CACHED, {"mcp-method": method, "mcp-protocol-version": MODERN})
 
     first = cached("tools/list")
-    require(first.status == 200, f"{CACHED_PATH} got HTTP {first.status}")
+    require(first.status == 200, f"{CACHED} got HTTP {first.status}")
     if first.json().get("ttlMs") == 0:
         raise NotApplicable("toolsListTtl is 0")
     hit = any(cached("tools/list").headers.get("x-cache", "").startswith("Hit") for _ in range(_CACHE_TRIES))
-    require(hit, f"{CACHED_PATH} missed the cache {_CACHE_TRIES} times running")
+    require(hit, f"{CACHED} missed the cache {_CACHE_TRIES} times running")
     keyed = "tools" in first.json() and "prompts" in cached("prompts/list").json()
     require(keyed, "the cache gives one method's result for another")
     sources = (endpoint.call("tools/list").headers.get("x-pagefront-cache") for _ in range(_CACHE_TRIES))

@@ -15,8 +15,9 @@ from http.client import HTTPConnection, HTTPSConnection
 from typing import Any, NamedTuple
 
 from pagefront.clock import ExpiryClock
+from pagefront.protocol import routes
 from pagefront.protocol.call import Call
-from pagefront.protocol.exchange import CACHED_PATH, EDGE_MEMORY_SECONDS, Exchange
+from pagefront.protocol.exchange import EDGE_MEMORY_SECONDS, Exchange
 from pagefront.protocol.http import Request, Response, json_bytes
 from pagefront.protocol.policy import Policy
 
@@ -67,6 +68,8 @@ class Edge:
         return forwarded
 
     def _answer(self, request: Request, domain: str) -> Response | None:
+        if request.method in ("GET", "HEAD") and "text/html" in request.headers.get("accept", ""):
+            return None  # What a browser is shown is the server's to say.
         exchange = Exchange(request, self._policy)
         call = exchange.admit()
         if isinstance(call, Response):
@@ -75,10 +78,12 @@ class Edge:
             return call if call.status in (202, 204, 405, 413) or request.method != "POST" else None
         if not call.shared:
             return None
-        key = (domain, call.method, call.version)
+        # The routes may sit under a path, and the request shows which.
+        path = request.path.removesuffix("/").removesuffix(routes.MCP) + routes.CACHED
+        key = (domain + path, call.method, call.version)
         shared, source = self._memory.get(key), "memory"
         if shared is None or shared.keep_until <= self._clock():
-            shared, source = self._fetch(domain, call)
+            shared, source = self._fetch(domain, path, call)
             self._memory[key] = shared
         result = shared.result
         if "ttlMs" in result:
@@ -86,21 +91,21 @@ class Edge:
             result = {**result, "ttlMs": max(0, result["ttlMs"] - age_ms)}
         return exchange.answer(json_bytes(result)).with_headers({"x-pagefront-cache": source})
 
-    def _fetch(self, domain: str, call: Call) -> tuple[_Shared, str]:
+    def _fetch(self, domain: str, path: str, call: Call) -> tuple[_Shared, str]:
         connection = self._connect(domain, timeout=FETCH_SECONDS)
         try:
             # No header of the viewer's is copied: this reply is shared with everyone.
             headers = {"Mcp-Method": call.method, "MCP-Protocol-Version": call.version}
             headers["User-Agent"] = "pagefront-edge"  # Common WAF rules block a request without one.
-            connection.request("GET", CACHED_PATH, headers=headers)
+            connection.request("GET", path, headers=headers)
             reply = connection.getresponse()
             if reply.status != 200:
-                raise ValueError(f"{CACHED_PATH} answered {reply.status}")
+                raise ValueError(f"{path} answered {reply.status}")
             result = json.loads(reply.read())
         finally:
             connection.close()
         if not isinstance(result, dict):
-            raise ValueError(f"{CACHED_PATH} answered with something other than a result")
+            raise ValueError(f"{path} answered with something other than a result")
         now = self._clock()
         created = now - int(reply.getheader("age", "0"))
         lifetime = int(reply.getheader("cache-control", "").partition("max-age=")[2].partition(",")[0] or 0)

@@ -15,12 +15,13 @@ from botocore.session import Session
 from pagefront.handlers import function_url
 from pagefront.handlers.request_log import RequestLog, quick_logger
 from pagefront.handlers.scratch import scratch_folder
-from pagefront.protocol import results
+from pagefront.protocol import results, routes
 from pagefront.protocol.call import Call, cached_call
 from pagefront.protocol.errors import INTERNAL_ERROR, RpcError
-from pagefront.protocol.exchange import CACHED_PATH, MCP_PATHS, STALE_SECONDS, Exchange
+from pagefront.protocol.exchange import STALE_SECONDS, Exchange
 from pagefront.protocol.http import Request, Response, json_bytes, json_response
-from pagefront.protocol.policy import Policy, is_loopback
+from pagefront.protocol.policy import Policy
+from pagefront.protocol.routes import Mount
 from pagefront.release.folder_store import FolderStore
 from pagefront.release.live import LiveRelease
 from pagefront.release.pointer import RECHECK_SECONDS
@@ -44,6 +45,7 @@ class Settings(NamedTuple):
     content_ttl: int = 300
     log_queries: bool = True
     origin_secret: str = ""
+    mount: Mount = Mount()
 
     @classmethod
     def from_environment(cls, environ: Mapping[str, str]) -> "Settings":
@@ -54,6 +56,7 @@ class Settings(NamedTuple):
             given.get("contentTtl", default.content_ttl),
             given.get("logQueries", default.log_queries),
             environ.get("PAGEFRONT_ORIGIN_SECRET", ""),
+            Mount.from_json(given),
         )
 
 
@@ -87,16 +90,21 @@ class Server:
         log = RequestLog(request)
         if isinstance(self._store, S3Store):
             self._store.deadline = time.monotonic() + _STORE_SECONDS
-        reply = function_url.write_response(request, self._route(request, log))
+        response = self._route(request, log)
+        if groups := self._settings.mount.groups:
+            response = response.with_headers({routes.GROUPS_HEADER: ", ".join(groups)})
+        reply = function_url.write_response(request, response)
         log.write(self._logger, reply["statusCode"], log_queries=self._settings.log_queries)
         return reply
 
     def _route(self, request: Request, log: RequestLog) -> Response:
         if refusal := self._refusal(request):
             return web.plain(403, refusal).with_headers({"cache-control": "no-store"})
-        if request.path in MCP_PATHS:
+        # From here on a path is as in the table. One outside it is empty, and so matches no route.
+        request = request._replace(path=self._settings.mount.within(request.path) or "")
+        if request.path in routes.MCP_PATHS:
             return self._mcp(request, log)
-        if request.path == CACHED_PATH and request.method in ("GET", "HEAD"):
+        if request.path == routes.CACHED and request.method in ("GET", "HEAD"):
             return self._cached(request, log)
         response = self._document(request, log)
         return response._replace(headers={**web.SHARED_HEADERS, **response.headers})
@@ -106,9 +114,8 @@ class Server:
         sent = request.headers.get(ORIGIN_HEADER, "").encode(errors="replace")
         if secret and not hmac.compare_digest(sent, secret.encode()):
             return "Call this server through its CloudFront URL."
-        # A page that rebinds its own name to 127.0.0.1 still sends that name as the host.
-        if self._settings.policy.loopback_only and not is_loopback(request.headers.get("host", "localhost")):
-            return "This server answers only to 127.0.0.1 and localhost."
+        if not self._settings.policy.allows_host(request.headers.get("host", "localhost")):
+            return "This server answers only to 127.0.0.1, localhost and the host of --public-url."
         return None
 
     def _mcp(self, request: Request, log: RequestLog) -> Response:
@@ -179,25 +186,31 @@ class Server:
         if request.method == "OPTIONS":
             allowed = {"access-control-allow-methods": _DOCUMENT_METHODS, "access-control-allow-headers": "*"}
             return Response(204, {"allow": _DOCUMENT_METHODS, **allowed})
+        mount = self._settings.mount
         if request.method not in ("GET", "HEAD"):
             status = 405 if web.is_reserved(request.path) else 404
-            return web.plain(status, "The MCP endpoint is /mcp.").with_headers({"allow": _DOCUMENT_METHODS})
+            return web.plain(status, f"The MCP endpoint is {mount.at(routes.MCP)}.").with_headers(
+                {"allow": _DOCUMENT_METHODS}
+            )
         if not web.needs_release(request.path):
-            return web.NOT_FOUND.with_headers(_cache_control(self._settings.content_ttl))
+            return web.not_found(mount).with_headers(_cache_control(self._settings.content_ttl))
 
         def render(release: Release, stale: bool) -> Response:
             ttl = _lifetime(self._settings.content_ttl, release, stale)
-            return web.get(self._view(release, log), request).with_headers(_cache_control(ttl))
+            response = web.get(self._view(release, log), request)
+            return response._replace(headers={**_cache_control(ttl), **response.headers})
 
         try:
             return function_url.conditional(request, self._live.use(render))
         except Exception as error:
             log.failure = error
-            return web.plain(*_failure(error)).with_headers({"cache-control": "no-store", "retry-after": "5"})
+            response = web.back_to_the_site(mount, request) or web.plain(*_failure(error))
+            return response.with_headers({"cache-control": "no-store", "retry-after": "5"})
 
     def _view(self, release: Release, log: RequestLog) -> View:
         # Only the indexer can know the public address. Until it has run, links are relative.
-        return View(release, release.pointer.base_url, self._settings.policy, log.notes)
+        policy, mount = self._settings.policy, self._settings.mount
+        return View(release, release.pointer.base_url or mount.path, policy, log.notes, mount)
 
 
 def _lifetime(ttl: int, release: Release, stale: bool) -> int:

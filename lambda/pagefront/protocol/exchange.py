@@ -8,10 +8,7 @@ from pagefront.protocol.errors import INVALID_REQUEST, RpcError, quoted
 from pagefront.protocol.http import Request, Response, json_bytes, json_response
 from pagefront.protocol.policy import Policy
 
-MCP_PATHS = ("/mcp", "/mcp/")
-# Where the server gives a shared result without an id, so that CloudFront can cache it.
-CACHED_PATH = "/_mcp/cached"
-EDGE_MEMORY_SECONDS = 10  # How long the edge function may reuse such a result.
+EDGE_MEMORY_SECONDS = 10  # How long the edge function may reuse a result that it has fetched.
 # How long an expired reply may stand in for a server that fails: time enough to undo a bad deploy.
 STALE_SECONDS = 3600
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from datetime import date
 from typing import Any, NamedTuple
 
+from pagefront.protocol.routes import DEPRECATION
 from pagefront.protocol.versions import LEGACY, MODERN
 
-DEPRECATION_PATH = "/mcp/deprecation"
 _DEPRECATED_SINCE = "@1785196800"  # 2026-07-28, as an RFC 9745 date.
 _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 
@@ -16,6 +16,7 @@ class Policy(NamedTuple):
     legacy_sunset: date = date(2027, 7, 28)
     allowed_origins: tuple[str, ...] | None = None  # None allows any.
     loopback_only: bool = False
+    proxied_as: str = ""  # With loopback_only, the origin of a proxy in front, which is let in too.
 
     @classmethod
     def from_json(cls, settings: Mapping[str, Any]) -> "Policy":
@@ -34,18 +35,29 @@ class Policy(NamedTuple):
     def allows_origin(self, origin: str) -> bool:
         if self.loopback_only:
             scheme, _, authority = origin.partition("://")
-            return scheme in ("http", "https") and is_loopback(authority)
+            is_local = scheme in ("http", "https") and is_loopback(authority)
+            return is_local or (bool(self.proxied_as) and origin.lower() == self.proxied_as)
         return self.allowed_origins is None or origin.lower() in self.allowed_origins
+
+    def allows_host(self, host: str) -> bool:
+        """A page that rebinds its own name to 127.0.0.1 still sends that name as the host."""
+        if not self.loopback_only or is_loopback(host):
+            return True
+        return bool(self.proxied_as) and _name(host) == _name(self.proxied_as.partition("://")[2])
 
     def sunset_headers(self, base_url: str) -> dict[str, str]:
         return {
             "deprecation": _DEPRECATED_SINCE,
             # Python keeps the C locale for dates unless told otherwise, so the names are English.
             "sunset": self.legacy_sunset.strftime("%a, %d %b %Y 00:00:00 GMT"),
-            "link": f'<{base_url}{DEPRECATION_PATH}>; rel="deprecation"; type="text/html"',
+            "link": f'<{base_url}{DEPRECATION}>; rel="deprecation"; type="text/html"',
         }
 
 
 def is_loopback(authority: str) -> bool:
-    host, _, port = authority.lower().rpartition(":")
-    return authority.lower() in _LOOPBACK_HOSTS or (host in _LOOPBACK_HOSTS and port.isdigit())
+    return _name(authority) in _LOOPBACK_HOSTS
+
+
+def _name(authority: str) -> str:
+    host, colon, port = authority.lower().rpartition(":")
+    return host if colon and port.isdigit() else authority.lower()

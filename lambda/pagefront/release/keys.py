@@ -1,10 +1,11 @@
 """Where a release's objects are in its store."""
 
+from pagefront.protocol.routes import FILES
+
 POINTER = "current.json"
 UPLOAD = "upload.json"
 # CloudFront may read this prefix and no other. It serves public/_files/x as /_files/x.
 PUBLIC_PREFIX = "public/"
-FILES_PATH = "/_files/"
 RELEASE_PREFIXES = ("releases/", "public/_files/", "cache/")
 
 CATALOG = "catalog.sqlite.gz"
@@ -32,7 +33,7 @@ def public(release_id: str, name: str) -> str:
 
 
 def public_path(release_id: str, name: str) -> str:
-    return f"{FILES_PATH}{release_id}/{name}"
+    return f"{FILES}{release_id}/{name}"
 
 
 def parse_cache(release_id: str) -> str:

@@ -5,9 +5,9 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pagefront import __version__
+from pagefront.protocol import routes
 from pagefront.surfaces.view import View
 
-CARD_PATH = "/mcp/server-card"
 CARD_TYPE = "application/mcp-server-card+json"
 _MAX_DESCRIPTION = 100
 
@@ -17,7 +17,7 @@ def server_card(view: View) -> dict[str, Any]:
     description = site.description or f"Search and read {site.title}"
     if len(description) > _MAX_DESCRIPTION:
         description = description[: _MAX_DESCRIPTION - 1].rstrip() + "…"
-    remote = {"type": "streamable-http", "url": f"{view.base_url}/mcp"}
+    remote = {"type": "streamable-http", "url": view.url(routes.MCP)}
     return {
         "$schema": "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json",
         "name": f"{'.'.join(reversed(_publisher(view).split('.')))}/{short_name(view.release.manifest.name)}",
@@ -31,7 +31,7 @@ def server_card(view: View) -> dict[str, Any]:
 
 def ai_catalog(view: View) -> dict[str, Any]:
     identifier = f"urn:air:{_publisher(view)}:mcp:{short_name(view.release.manifest.name)}"
-    entry = {"identifier": identifier, "type": CARD_TYPE, "url": view.base_url + CARD_PATH}
+    entry = {"identifier": identifier, "type": CARD_TYPE, "url": view.url(routes.CARD)}
     return {"specVersion": "1.0", "entries": [entry]}
 
 

@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from pagefront.protocol import routes
 from pagefront.release.records import PageRecord, mirror_url
 from pagefront.search.scope import Scope
 from pagefront.surfaces import skills
@@ -23,38 +24,38 @@ def json_feed(view: View, number: int) -> dict[str, Any] | None:
         "title": site.title,
         "description": site.description,
         "home_page_url": f"{site.url or view.base_url}/",
-        "feed_url": f"{view.base_url}/posts.json",
+        "feed_url": view.url(routes.FEED),
         "language": site.language,
-        "next_url": f"{view.base_url}/posts.json?page={number + 1}"
-        if site.pages > number * _FEED_ITEMS
-        else "",
+        "next_url": f"{view.url(routes.FEED)}?page={number + 1}" if site.pages > number * _FEED_ITEMS else "",
     }
     return {**_filled(feed), "items": [_item(view, page) for page in pages]}
 
 
 def llms_text(view: View, number: int) -> str | None:
-    site, base = view.release.manifest, view.base_url
+    site, mount = view.release.manifest, view.mount
     pages = _pages(view, number, _LLMS_LINKS)
     if pages is None:
         return None
     blocks = [f"# {_escaped(site.title)}"]
     if site.description:
         blocks.append(f"> {_escaped(site.description)}")
-    blocks.append(
-        f"Each link is a page as markdown, newest first. To search, connect an MCP client to {base}/mcp"
-    )
-    links = [_link(page.title, mirror_url(base, page.id), page.summary[:_LLMS_SUMMARY]) for page in pages]
+    about = f"Each link is a page{' as markdown' * mount.offers(routes.MIRRORS)}, newest first."
+    if mount.offers(routes.MCP):
+        about += f" To search, connect an MCP client to {view.url(routes.MCP)}"
+    blocks.append(about)
+    links = [
+        _link(page.title, _mirror(view, page) or page.url, page.summary[:_LLMS_SUMMARY]) for page in pages
+    ]
     blocks += ["## Pages", "\n".join(links)] if links else []
     onward = []
     if site.pages > (shown := number * _LLMS_LINKS):
         rest = f"{site.pages - shown:,} more, {_LLMS_LINKS} at a time"
-        onward.append(_link("Next pages", f"{base}/llms.txt?page={number + 1}", rest))
-    onward.append(_link("Full text", f"{base}/llms-full.txt", "every page in one file"))
-    onward.append(_link("Feed", f"{base}/posts.json", "the pages as a JSON Feed"))
-    if skills.published_skills(view.release, limit=1):
-        onward.append(
-            _link("Skills", f"{base}/.well-known/agent-skills/index.json", "Agent Skills to install")
-        )
+        onward.append(_link("Next pages", f"{view.url(routes.LLMS)}?page={number + 1}", rest))
+    onward.append(_link("Full text", view.url(routes.LLMS_FULL), "every page in one file"))
+    if mount.offers(routes.FEED):
+        onward.append(_link("Feed", view.url(routes.FEED), "the pages as a JSON Feed"))
+    if mount.offers(routes.SKILLS_INDEX) and skills.published_skills(view.release, limit=1):
+        onward.append(_link("Skills", view.url(routes.SKILLS_INDEX), "Agent Skills to install"))
     return "\n\n".join([*blocks, "## More", "\n".join(onward)]) + "\n"
 
 
@@ -65,7 +66,12 @@ def _pages(view: View, number: int, size: int) -> list[PageRecord] | None:
     return view.release.catalog.pages(Scope(), first, size)
 
 
+def _mirror(view: View, page: PageRecord) -> str | None:
+    return mirror_url(view.base_url, page.id) if view.mount.offers(routes.MIRRORS) else None
+
+
 def _item(view: View, page: PageRecord) -> dict[str, Any]:
+    mirror = _mirror(view, page)
     item = {
         "id": page.id,
         "url": page.url,
@@ -75,7 +81,7 @@ def _item(view: View, page: PageRecord) -> dict[str, Any]:
         "date_published": page.date and f"{page.date}T00:00:00Z",
         "tags": page.tags,
         "language": page.language,
-        "attachments": [{"url": mirror_url(view.base_url, page.id), "mime_type": "text/markdown"}],
+        "attachments": mirror and [{"url": mirror, "mime_type": "text/markdown"}],
     }
     return _filled(item)
 

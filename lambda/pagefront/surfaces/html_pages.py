@@ -8,6 +8,7 @@ from html import escape
 from pathlib import Path
 from string import Template
 
+from pagefront.protocol import routes
 from pagefront.protocol.http import Response
 from pagefront.protocol.versions import LEGACY, MODERN
 from pagefront.surfaces import skills
@@ -16,30 +17,43 @@ from pagefront.surfaces.tools.offer import NOT_PUBLISHED, offered_tools
 from pagefront.surfaces.view import View
 
 _MAX_SKILLS_SHOWN = 50
+_FOOTER = {
+    routes.LLMS: "llms.txt",
+    routes.LLMS_FULL: "llms-full.txt",
+    routes.FEED: "JSON Feed",
+    routes.SKILLS_INDEX: "Skills index",
+    routes.CARD: "Server card",
+}
 
 
 def landing(view: View) -> Response:
-    site, base = view.release.manifest, view.base_url
+    site, base, mount = view.release.manifest, view.base_url, view.mount
     shown = skills.published_skills(view.release, limit=_MAX_SKILLS_SHOWN)
     skill_list = _definitions({skill.name: skill.frontmatter["description"] for skill in shown})
     offer = f"{_counted(site.pages, 'page')} and {_counted(site.skills, 'skill')}" if site.skills else None
     offer = (
         f"A public, read-only MCP server with {offer or _counted(site.pages, 'page')}. It needs no sign-in."
     )
+    # The installer looks under /.well-known/, which is at the host's root.
+    install = _snippet("Install them", f"npx skills add {base.removesuffix(mount.path)}")
     body = _template("landing.html").substitute(
         title=escape(site.title),
         description=escape(site.description),
         offer=offer if site.id else NOT_PUBLISHED,
         human_site=f'<a href="{escape(site.url)}/">Visit the site</a>' if site.url else "",
         search_hidden="" if "search" in site.tools and site.id else " hidden",
-        address=_snippet("Server URL, for Claude, ChatGPT and any other client", f"{base}/mcp"),
+        address=_snippet("Server URL, for Claude, ChatGPT and any other client", view.url(routes.MCP)),
+        endpoint=escape(mount.at(routes.MCP)),
         clients="".join(
             _client(label, text) for label, text in connection_snippets(short_name(site.name), base).items()
         ),
         tools=_definitions({name: tool.summary for name, tool in offered_tools(site).items()}),
-        skills=f"<h2>Skills</h2>{skill_list}{_snippet('Install them', f'npx skills add {base}')}"
-        if shown
-        else "",
+        skills=f"<h2>Skills</h2>{skill_list}{install * mount.offers(routes.SKILLS_INDEX)}" if shown else "",
+        footer="\n".join(
+            f'<a href="{escape(mount.at(path))}">{label}</a>'
+            for path, label in _FOOTER.items()
+            if mount.offers(path)
+        ),
     )
     return _page(site.title, body, _template("landing.js").template)
 
@@ -47,6 +61,7 @@ def landing(view: View) -> Response:
 def deprecation(view: View) -> Response:
     body = _template("deprecation.html").substitute(
         title=escape(view.release.manifest.title),
+        home=escape(view.mount.at("/")),
         modern=MODERN,
         legacy=", ".join(LEGACY),
         state=f"are still served, and support for them is planned to end on {view.policy.legacy_sunset}"
@@ -57,7 +72,7 @@ def deprecation(view: View) -> Response:
 
 
 def connection_snippets(name: str, base_url: str) -> dict[str, str]:
-    url = f"{base_url}/mcp"
+    url = base_url + routes.MCP
     return {
         "Claude Code": f"claude mcp add --transport http {name} {url}",
         "Codex": f"codex mcp add {name} --url {url}",

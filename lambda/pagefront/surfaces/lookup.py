@@ -72,6 +72,10 @@ def _candidates(view: View, target: str) -> Iterator[list[PageRecord]]:
         if not is_home:
             return  # The same path on another site is another page.
         path = f"/{below}"
+        if _SCHEME.sub("", unquote(target)).startswith(_SCHEME.sub("", view.base_url) + "/"):
+            # A mirror's URL: the page's id, under the path of the public URL.
+            mirrored = catalog.page_by_id(path[len(view.mount.path) + 1 :].removesuffix(".md"))
+            yield [mirrored] if mirrored and path.endswith(".md") else []
     path = path.removeprefix(PAGE_URI)
     file_name = re.sub(r"(?i)\.(md|mdx|markdown)$", "", path)
     if file_name != path or not path.startswith("/"):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from pagefront import __version__
 from pagefront.protocol.policy import Policy
+from pagefront.protocol.routes import Mount
 from pagefront.release.reader import Release
 
 
@@ -22,6 +23,11 @@ class View:
     base_url: str
     policy: Policy
     notes: Notes
+    mount: Mount = Mount()  # noqa: RUF009 (a tuple, so safe to share)
+
+    def url(self, path: str) -> str:
+        """The public address of a path in the table of routes."""
+        return self.base_url.removesuffix(self.mount.path) + self.mount.at(path)
 
     @property
     def server_info(self) -> dict[str, str]:

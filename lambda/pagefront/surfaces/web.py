@@ -4,13 +4,13 @@ import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import parse_qs, unquote, urlsplit
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import mimeparse
 
-from pagefront.protocol.exchange import MCP_PATHS
+from pagefront.protocol import routes
 from pagefront.protocol.http import Request, Response, json_bytes
-from pagefront.protocol.policy import DEPRECATION_PATH
+from pagefront.protocol.routes import Mount
 from pagefront.release import keys
 from pagefront.release.records import PageRecord, mirror_url
 from pagefront.surfaces import article, discovery, feeds, html_pages, skills
@@ -33,34 +33,78 @@ def plain(status: int, message: str) -> Response:
     return Response(status, {"content-type": _PLAIN}, f"{message}\n".encode())
 
 
-NOT_FOUND = plain(404, "Not found. /llms.txt lists the pages.")
+def not_found(mount: Mount) -> Response:
+    where = f" {mount.at(routes.LLMS)} lists the pages." if mount.offers(routes.LLMS) else ""
+    return plain(404, f"Not found.{where}")
 
 
 def needs_release(path: str) -> bool:
     """False for the probes that must get a 404 even when S3 is down, such as those for OAuth."""
-    return not path.startswith("/.well-known/") or path in _ROUTES
+    return path in _ROUTES or (bool(path) and not path.startswith(routes.WELL_KNOWN))
 
 
 def is_reserved(path: str) -> bool:
-    return path in _ROUTES or path in MCP_PATHS
+    return path in _ROUTES or path in routes.MCP_PATHS
 
 
 def get(view: View, request: Request) -> Response:
-    path = unicodedata.normalize("NFC", unquote(request.path.encode(errors="replace")))
+    path = _decoded(request.path)
     if route := _ROUTES.get(path):
         return route(view, request)
+    if human_path := _negotiated_elsewhere(request):
+        page = _page_at(view, _decoded(human_path)) if view.release.published else None
+        response = _page(view, page, _MARKDOWN) if page else back_to_the_site(view.mount, request)
+        assert response
+        return response.with_headers({"vary": "Accept"})
     if not view.release.published:
-        return NOT_FOUND
+        return not_found(view.mount)
+    if path.startswith(f"{routes.MIRROR_AT}/"):
+        path = path.removeprefix(routes.MIRROR_AT)
     catalog = view.release.catalog
     if path.endswith(".md") and (page := catalog.page_by_id(path[1:-3])):
         return _page(view, page, _MARKDOWN)
-    page = catalog.page_by_id(path[1:]) or next(iter(pages_at(view, path)), None)
+    page = catalog.page_by_id(path[1:]) or _page_at(view, path) or next(iter(pages_at(view, path)), None)
     page = page or catalog.page_by_id(path[1:].removesuffix("/"))
+    if page is None and path.endswith(".md"):  # Such as /guide.html.md.
+        page = _page_at(view, path[:-3])
     if page is None:
-        return NOT_FOUND
+        return not_found(view.mount)
     if path.endswith(".md") and page.id != path[1:]:  # Such as /guide.md, for guide/index.
         return _page(view, page, _MARKDOWN)
     return _negotiated(view, request, page).with_headers({"vary": "Accept"})
+
+
+def back_to_the_site(mount: Mount, request: Request) -> Response | None:
+    """For a request that the owner's proxy took for a page, when there is no markdown to give.
+
+    The proxy cannot know which paths are pages, and passes on a request that has this parameter.
+    """
+    path = _negotiated_elsewhere(request)
+    if path is None:
+        return None
+    # Two slashes would name another host.
+    target = "/" + (mount.path + path).lstrip("/")
+    query = "&".join(filter(None, [request.query, f"{routes.NO_MARKDOWN}=html"]))
+    location = quote(f"{target}?{query}".encode(errors="replace"), safe="/?%&=:@!$'()*+,;")
+    # It has this request's parameters, which the owner's cache key may not.
+    return Response(302, {"location": location, "cache-control": "no-store"})
+
+
+def _negotiated_elsewhere(request: Request) -> str | None:
+    """The path that the client asked the owner's proxy for, if that chose markdown."""
+    is_for_a_page = request.path.startswith(f"{routes.PAGE_AT}/") and request.path.endswith(".md")
+    return request.path[len(routes.PAGE_AT) : -3] if is_for_a_page else None
+
+
+def _page_at(view: View, path: str) -> PageRecord | None:
+    """The page that has this path on the human site, under the public URL."""
+    # Without the site's own URL, a page's address starts at the content folder.
+    on_the_host = view.mount.at(path) if view.release.manifest.url else path
+    return next(iter(pages_at(view, on_the_host)), None)
+
+
+def _decoded(path: str) -> str:
+    return unicodedata.normalize("NFC", unquote(path.encode(errors="replace")))
 
 
 def _negotiated(view: View, request: Request, page: PageRecord) -> Response:
@@ -92,7 +136,8 @@ def _qualities(request: Request) -> tuple[float, float]:
 
 def _page(view: View, page: PageRecord, content_type: str) -> Response:
     view.notes.page = page.id
-    links = [f'<{mirror_url(view.base_url, page.id)}>; rel="alternate"; type="text/markdown"']
+    mirror = f'<{mirror_url(view.base_url, page.id)}>; rel="alternate"; type="text/markdown"'
+    links = [mirror] if view.mount.offers(routes.MIRRORS) else []
     links += [f'<{page.url}>; rel="canonical"'] if page.url.isascii() else []
     headers = {"content-type": content_type, "content-language": page.language, "link": ", ".join(links)}
     return Response(200, headers, article.whole(view.release, page))
@@ -102,8 +147,8 @@ def _home(view: View, request: Request) -> Response:
     markdown, html = _qualities(request)
     if markdown <= html:
         response = html_pages.landing(view)
-    elif view.release.published and (pages := pages_at(view, "/")):
-        response = _page(view, pages[0], _MARKDOWN)
+    elif view.release.published and (page := _page_at(view, "/")):
+        response = _page(view, page, _MARKDOWN)
     else:
         response = _llms(view, request).with_headers({"content-type": _MARKDOWN})
     return response.with_headers({"vary": "Accept"})
@@ -111,12 +156,12 @@ def _home(view: View, request: Request) -> Response:
 
 def _llms(view: View, request: Request) -> Response:
     text = feeds.llms_text(view, number) if (number := _page_number(request)) else None
-    return NOT_FOUND if text is None else Response(200, {"content-type": _PLAIN}, text.encode())
+    return not_found(view.mount) if text is None else Response(200, {"content-type": _PLAIN}, text.encode())
 
 
 def _feed(view: View, request: Request) -> Response:
     feed = feeds.json_feed(view, number) if (number := _page_number(request)) else None
-    return NOT_FOUND if feed is None else _json(feed, "application/feed+json; charset=utf-8")
+    return not_found(view.mount) if feed is None else _json(feed, "application/feed+json; charset=utf-8")
 
 
 def _full_text(view: View, request: Request) -> Response:
@@ -137,13 +182,11 @@ def _json(value: dict[str, Any], content_type: str) -> Response:
 
 _ROUTES: dict[str, Callable[[View, Request], Response]] = {
     "/": _home,
-    "/llms.txt": _llms,
-    "/llms-full.txt": _full_text,
-    "/posts.json": _feed,
-    "/.well-known/agent-skills/index.json": lambda view, _: _json(skills.web_index(view), "application/json"),
-    "/.well-known/ai-catalog.json": lambda view, _: _json(
-        discovery.ai_catalog(view), "application/ai-catalog+json"
-    ),
-    discovery.CARD_PATH: lambda view, _: _json(discovery.server_card(view), discovery.CARD_TYPE),
-    DEPRECATION_PATH: lambda view, _: html_pages.deprecation(view),
+    routes.LLMS: _llms,
+    routes.LLMS_FULL: _full_text,
+    routes.FEED: _feed,
+    routes.SKILLS_INDEX: lambda view, _: _json(skills.web_index(view), "application/json"),
+    routes.AI_CATALOG: lambda view, _: _json(discovery.ai_catalog(view), "application/ai-catalog+json"),
+    routes.CARD: lambda view, _: _json(discovery.server_card(view), discovery.CARD_TYPE),
+    routes.DEPRECATION: lambda view, _: html_pages.deprecation(view),
 }

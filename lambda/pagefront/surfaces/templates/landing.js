@@ -10,7 +10,7 @@ async function search(query, id) {
     "io.modelcontextprotocol/clientCapabilities": {},
     "io.modelcontextprotocol/clientInfo": { name: "pagefront-landing-page", version: "1" },
   };
-  const response = await fetch("/mcp", {
+  const response = await fetch(form.dataset.endpoint, {
     method: "POST",
     headers: { "Content-Type": "application/json", "MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": "search" },
     body: JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name: "search", arguments: { query }, _meta } }),
