@@ -20,3 +20,11 @@ class ContentError(Exception):
 
     def at(self, path: str) -> Problem:
         return Problem(path, self.line, "error", self.message)
+
+
+class FrozenError(Exception):
+    """Nothing may be published from this listing, so the live release stays."""
+
+    def __init__(self, problem: Problem) -> None:
+        super().__init__(problem.message)
+        self.problem = problem

@@ -6,12 +6,14 @@ import time
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from pagefront import __version__
 from pagefront.content.layout import Layout, lay_out
-from pagefront.content.problems import ContentError, Problem
+from pagefront.content.named_files import check_named_files
+from pagefront.content.problems import ContentError, FrozenError, Problem
 from pagefront.content.site import SITE_FILE, Site, parse_site
 from pagefront.content.text import MAX_FILE_BYTES
 from pagefront.publish.output import Output
@@ -20,6 +22,7 @@ from pagefront.publish.read import Progress, read_files
 from pagefront.publish.report import Report
 from pagefront.publish.resolve import link_resolver, resolve
 from pagefront.publish.source import Listing, Source
+from pagefront.publish.write_offers import write_collections, write_prompts
 from pagefront.publish.write_pages import write_pages
 from pagefront.publish.write_skills import refuse_unfit_skills, write_skills
 from pagefront.release import keys
@@ -27,16 +30,10 @@ from pagefront.release.ids import new_id
 from pagefront.release.pointer import FORMAT, Manifest
 from pagefront.release.store import Store, StoreError
 
+__all__ = ["Builder", "FrozenError"]
+
 MAX_PAGES = 50_000
 MAX_SITE_BYTES = 256 * 1024 * 1024
-
-
-class FrozenError(Exception):
-    """Nothing may be published from this listing, so the live release stays."""
-
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem.message)
-        self.problem = problem
 
 
 @dataclass
@@ -74,15 +71,19 @@ class Builder:
                 links = link_resolver(pages, layout, site, self.base_url)
                 passages = write_pages(pages, links, cache, site, output, report, self.progress)
                 write_skills(layout.skills, outlines, cache, output, report)
+            collections = write_collections(site, pages, self.source, listing, output, report)
+            prompts = write_prompts(site, output, report)
             self.progress("Saving", 0, 1)
             output.finish({"pages": report.listed, "passages": dict(sorted(passages.items()))})
-            if not report.pages and not report.skills:
+            if not (report.pages or report.skills or collections or prompts):
                 report.problems.append(Problem(".", 1, "warning", "There is no page or skill to publish."))
             (output.private / keys.REPORT).write_text(report.to_stored())
             manifest = _describe(site, report)._replace(
                 id=new_id(self.clock()),
                 listing=listing.digest(),
                 recipe=self.recipe,
+                collections=collections,
+                prompts=prompts,
                 languages=tuple(sorted(passages)),
                 full_text_bytes=(output.public / keys.FULL_TEXT).stat().st_size,
             )
@@ -104,7 +105,9 @@ class Builder:
                 return Site()
             if entry.size > MAX_FILE_BYTES:
                 raise ContentError("The file is over the limit of 4 MiB.")
-            return parse_site(cache.site_file(entry, self.source.fetch))
+            return parse_site(
+                cache.site_file(entry, self.source.fetch), partial(check_named_files, listing.files)
+            )
         except ContentError as error:
             raise FrozenError(error.at(SITE_FILE)) from None
 

@@ -12,7 +12,7 @@ from pagefront.content import globs
 from pagefront.content.data_file import Table, read_table, wanted_cells
 from pagefront.content.field_values import field_reader
 from pagefront.content.offers import CollectionTable, column_key
-from pagefront.content.problems import ContentError, Problem
+from pagefront.content.problems import ContentError, FrozenError, Problem
 from pagefront.content.site import SITE_FILE, Site
 from pagefront.content.structured import MAX_STRUCTURED_BYTES
 from pagefront.content.text import composed
@@ -34,14 +34,6 @@ _MAX_INDEX_BYTES = 128 * 1024 * 1024
 _OF_ANY_PAGE = {"title", "description", "date", "tags"}
 
 
-class UnusableDataError(Exception):
-    """A collection cannot be made at all. An empty one would tell agents that its items do not exist."""
-
-    def __init__(self, problem: Problem) -> None:
-        super().__init__(problem.message)
-        self.problem = problem
-
-
 def write_collections(
     site: Site, pages: list[PlannedPage], source: Source, listing: Listing, output: Output, report: Report
 ) -> tuple[Collection, ...]:
@@ -60,7 +52,7 @@ def write_collections(
             db.commit()
             if path.stat().st_size > _MAX_INDEX_BYTES:
                 message = f"The collections are over the limit of {_MAX_INDEX_BYTES >> 20} MiB."
-                raise UnusableDataError(Problem(SITE_FILE, 1, "error", message))
+                raise FrozenError(Problem(SITE_FILE, 1, "error", message))
     with path.open("rb") as file, gzip.GzipFile(output.private / COLLECTIONS, "wb", 3) as packed:
         shutil.copyfileobj(file, packed)
     path.unlink()
@@ -122,7 +114,8 @@ def _file_items(
             raise ContentError(f"The file is over the limit of {MAX_STRUCTURED_BYTES >> 20} MiB.")
         rows = read_table(entry.key, source.fetch(entry), [field.name for field in table.fields])
     except ContentError as error:
-        raise UnusableDataError(error.at(entry.key)) from None
+        # An empty collection would tell agents that its items do not exist.
+        raise FrozenError(error.at(entry.key)) from None
     return [item for _, item in _items(table, rows, lambda _: entry.key, report) if item]
 
 
