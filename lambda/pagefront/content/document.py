@@ -53,12 +53,25 @@ class Document(NamedTuple):
     blocks: Blocks
 
 
+class BuiltPage(NamedTuple):
+    """What an HTML page is compared with the site's others by."""
+
+    canonical: str
+    full_title: str
+    first_heading: str
+    opening: str  # Its first words, if nothing marked its own text off from the theme's.
+    digest: str  # Of its title and text, wherever its links lead.
+
+
 class Notes(NamedTuple):
     """What a file says besides its documents, for the decisions that need the whole site."""
 
     problems: Sequence[Problem] = ()
     skipped: str = ""  # Why it is not a page, if that is no fault.
     retracted: str = ""  # The id that it would have, if its author hid it on purpose.
+    built: BuiltPage | None = None
+    redirect: str = ""  # The link that it sends a browser on to.
+    sitemap: Sequence[str] = ()  # The URLs that it lists.
 
 
 class Reading(NamedTuple):

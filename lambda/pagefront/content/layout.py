@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from pagefront.content import globs
-from pagefront.content.paths import STRUCTURED_EXTENSION
+from pagefront.content.html.non_pages import reason_by_name
+from pagefront.content.paths import STRUCTURED_EXTENSION, page_id
 from pagefront.content.problems import Problem
-from pagefront.content.readers import Reader, reader_for
+from pagefront.content.readers import HTML, OPENAPI, SITEMAP, Reader, reader_for
 from pagefront.content.site import Site
 from pagefront.content.text import composed
 
@@ -55,7 +56,7 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
             layout.problems.append(Problem(path, 1, "error", "A skill needs its own folder: skills/<name>/."))
         else:
             layout.importable[name] = path
-            if name not in site.openapi and (reason := _unpublished(unit, site)):
+            if reason := _unpublished(unit, site, None if folder else reader):
                 layout.skipped[path] = reason
             elif folder:
                 layout.skills.setdefault(folder, []).append(path)
@@ -78,9 +79,15 @@ def hidden_reason(path: str, site: Site) -> str | None:
     return "matches exclude" if globs.covers(site.exclude, path) else None
 
 
-def _unpublished(path: str, site: Site) -> str | None:
+def _unpublished(path: str, site: Site, reader: Reader | None) -> str | None:
+    if reader in (OPENAPI, SITEMAP):
+        return None
+    if site.include and not globs.covers(site.include, path):
+        return "not matched by include"
+    if reader is HTML:  # The generator has left out its partials, and what remains is on the site.
+        return reason_by_name(page_id(path))
     *folders, name = path.split("/")
     is_partial = name.startswith("_") and not name.startswith("_index.")
     if is_partial or any(folder.startswith("_") and folder != "_posts" for folder in folders):
         return "name starts with an underscore"
-    return "not matched by include" if site.include and not globs.covers(site.include, path) else None
+    return None

@@ -6,6 +6,7 @@ So a parsed page depends on no other page, and a build can reuse it.
 
 import posixpath
 import re
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from urllib.parse import unquote, urljoin
 
@@ -26,7 +27,18 @@ def without_navigation(text: str) -> str:
     return rest if count >= 3 else text
 
 
-class LinkResolver:
+class LinkResolver(ABC):
+    def resolve(self, text: str, page_id: str) -> str:
+        pieces = text.split(MARK)
+        absolute = {link: self._absolute(link, page_id) for link in set(pieces[1::2])}
+        pieces[1::2] = [absolute[link] for link in pieces[1::2]]
+        return "".join(pieces)
+
+    @abstractmethod
+    def _absolute(self, link: str, page_id: str) -> str: ...
+
+
+class MarkdownLinks(LinkResolver):
     def __init__(
         self,
         urls: Mapping[str, str],
@@ -43,12 +55,6 @@ class LinkResolver:
         self._addresses = addresses
         self._base = base
         self._by_address = {unquote(address).strip("/"): page_id for page_id, address in addresses.items()}
-
-    def resolve(self, text: str, page_id: str) -> str:
-        pieces = text.split(MARK)
-        absolute = {link: self._absolute(link, page_id) for link in set(pieces[1::2])}
-        pieces[1::2] = [absolute[link] for link in pieces[1::2]]
-        return "".join(pieces)
 
     def _absolute(self, link: str, page_id: str) -> str:
         target, hash_mark, fragment = link.partition("#")

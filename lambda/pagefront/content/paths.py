@@ -7,6 +7,7 @@ from pagefront.content.text import composed
 
 PAGE_EXTENSION = re.compile(r"\.(md|mdx|markdown)$", re.IGNORECASE)
 STRUCTURED_EXTENSION = re.compile(r"\.(json|ya?ml)$", re.IGNORECASE)
+HTML_EXTENSION = re.compile(r"\.html?$", re.IGNORECASE)
 
 
 def page_id(path: str) -> str:

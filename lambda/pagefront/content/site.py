@@ -6,6 +6,8 @@ from dataclasses import dataclass, fields
 from typing import Any
 from urllib.parse import urlsplit
 
+from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+
 from pagefront.content import globs, offers, settings
 from pagefront.content.languages import language_code
 from pagefront.content.markdown.front_matter import load_toml
@@ -63,6 +65,23 @@ def _url_rules(key: str, value: Any) -> tuple[UrlRule, ...]:
     return tuple(rules)
 
 
+def _selector(key: str, value: Any) -> str:
+    try:
+        LexborHTMLParser("").css(css := settings.text(key, value) or "*")
+    except SelectolaxError:
+        raise SettingError(key, f'{css!r} is not a CSS selector, such as "#main" or ".feedback".') from None
+    return settings.text(key, value)
+
+
+@dataclass(frozen=True)
+class HtmlTable:
+    content: str = setting(_selector, "")
+    ignore: tuple[str, ...] = setting(settings.list_of(_selector), ())
+
+
+_NO_RULES = HtmlTable()
+
+
 @dataclass(frozen=True)
 class Site:
     title: str = setting(
@@ -84,7 +103,18 @@ class Site:
         meaning="What clients tell their model about this server",
     )
     url: str = setting(_base_url, "", meaning="The human site's base URL, for [citations](citations.md)")
-    language: str = setting(_language, "en", shown="`en`", meaning="The language of pages that name none")
+    source: str = setting(
+        settings.choice("html", "markdown"),
+        "",
+        shown="[Found](#built-or-markdown)",
+        meaning="`html` for a built site, or `markdown`",
+    )
+    language: str = setting(
+        _language,
+        "",
+        shown="A built home page's, or `en`",
+        meaning="The language of pages that name none",
+    )
     tools: tuple[str, ...] = setting(
         _tools,
         DEFAULT_TOOLS,
@@ -125,6 +155,11 @@ class Site:
         (),
         shown="`/{path}/`",
         meaning="For markdown: `[[urls]]` [rules](citations.md) for the human site's paths",
+    )
+    html: HtmlTable = setting(  # noqa: RUF009 - it gives a field
+        settings.table(HtmlTable),
+        _NO_RULES,
+        meaning="For a built site: `[html]` [chooses a page's text](built-sites.md#choosing-the-text)",
     )
     collections: tuple[offers.CollectionTable, ...] = setting(
         offers.collections, (), meaning="`[[collections]]`: [tools of your own](collections.md)"

@@ -31,6 +31,8 @@ class Head(NamedTuple):
     id: str
     meta: Metadata
     opening: str  # Its first paragraph, in short.
+    size: int  # Of its text, in bytes.
+    repeats: str = ""  # The id of the first page with the same text, once that is known.
 
 
 class Outline(NamedTuple):
@@ -56,11 +58,12 @@ class ParseCache:
             self._db.executescript(_SCHEMA)
             self._set_fact("builder", builder)
 
-    def site_file(self, entry: Entry, fetch: Callable[[Entry], bytes]) -> bytes:
-        if self._fact("site etag") != entry.etag:
-            self._set_fact("site file", fetch(entry))
-            self._set_fact("site etag", entry.etag)
-        return bytes(self._fact("site file"))
+    def remember(self, entry: Entry, make: Callable[[Entry], bytes]) -> bytes:
+        """What `make` gave for this version of the file."""
+        if self._fact(f"etag of {entry.key}") != entry.etag:
+            self._set_fact(f"made of {entry.key}", make(entry))
+            self._set_fact(f"etag of {entry.key}", entry.etag)
+        return bytes(self._fact(f"made of {entry.key}"))
 
     def keep_current(self, roles: Mapping[str, str], versions: Mapping[str, Entry]) -> set[str]:
         """Drops every entry that is unwanted or out of date, and gives the paths of the rest.

@@ -13,6 +13,7 @@ from pagefront.content.problems import ContentError
 from pagefront.content.site import Site
 from pagefront.content.summary import summarise
 from pagefront.content.text import MAX_FILE_BYTES
+from pagefront.publish import limits
 from pagefront.publish.analysed import AnalysedPage, analyse
 from pagefront.publish.parse_cache import Head, Outline, ParseCache
 from pagefront.publish.source import Listing, Source
@@ -23,6 +24,7 @@ from pagefront.search.analyser import Analyser
 Progress = Callable[[str, int, int], None]
 
 _FETCH_THREADS = 16
+_BYTES_AHEAD = 32 * 1024 * 1024  # So that a run of large files fits the smallest indexer.
 _SKILL_FILE = "skill file"
 
 
@@ -52,16 +54,22 @@ def read_files(
         if path not in layout.sources:
             return Outline(), [data]
         documents, notes = layout.sources[path].read(SourceFile(path, data, cache(read_other)), site)
-        heads = [Head(page.id, page.meta, summarise(page.text, page.blocks)) for page in documents]
+        heads = [
+            Head(page.id, page.meta, summarise(page.text, page.blocks), len(page.text.encode()))
+            for page in documents
+        ]
         bodies = [msgpack.encode(analyse(page, analyser(page.meta.language))) for page in documents]
         return Outline(heads, notes), bodies
 
+    text_bytes = 0
     for done, (entry, fetched) in enumerate(_prefetched(fetch, stale)):
         progress("Reading", done, len(stale))
         path = entry.key
         etags: dict[str, str | None] = {path: entry.etag}
         try:
-            into.put(path, roles[path], etags, *read(path, fetched.result(), etags))
+            outline, bodies = read(path, fetched.result(), etags)
+            into.put(path, roles[path], etags, outline, bodies)
+            limits.check_size(text_bytes := text_bytes + limits.text_size([outline]))
             continue
         except ContentError as error:
             fault = error
@@ -83,6 +91,6 @@ def _prefetched(
     with ThreadPoolExecutor(_FETCH_THREADS) as pool:
         for entry in entries:
             ahead.append((entry, pool.submit(fetch, entry)))
-            if len(ahead) > 2 * _FETCH_THREADS:
+            while len(ahead) > 2 * _FETCH_THREADS or sum(each.size for each, _ in ahead) > _BYTES_AHEAD:
                 yield ahead.popleft()
         yield from ahead

@@ -12,6 +12,7 @@ from pagefront.release.store import Store
 @dataclass
 class Report:
     pages: dict[str, str] = field(default_factory=dict)  # URL by id.
+    source: str = "markdown"
     unlisted: set[str] = field(default_factory=set)  # Ids, all of them among the pages.
     skills: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # Reason by path.
@@ -33,6 +34,7 @@ class Report:
 
     def to_json(self) -> dict[str, Any]:
         return {
+            **({"source": self.source} if self.source != "markdown" else {}),
             "pages": [
                 {"id": page_id, "url": url, **({"listed": False} if page_id in self.unlisted else {})}
                 for page_id, url in sorted(self.pages.items())
@@ -51,6 +53,7 @@ def read_report(store: Store, release_id: str) -> Report:
     document = json.loads(store.get(keys.private(release_id, keys.REPORT))[0])
     return Report(
         {page["id"]: page["url"] for page in document["pages"]},
+        document.get("source", "markdown"),
         {page["id"] for page in document["pages"] if not page.get("listed", True)},
         document["skills"],
         {item["path"]: item["reason"] for item in document["skipped"]},

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from pagefront.content.document import Metadata
 from pagefront.content.languages import split_marker
 from pagefront.content.layout import Layout
-from pagefront.content.links import LinkResolver
+from pagefront.content.links import LinkResolver, MarkdownLinks
 from pagefront.content.problems import Problem
 from pagefront.content.site import SITE_FILE, Site
 from pagefront.content.urls import human_address
@@ -50,11 +50,11 @@ def link_resolver(pages: list[PlannedPage], layout: Layout, site: Site, base_url
         for path in paths
     }
     urls, addresses = {page.id: page.url for page in pages}, {page.id: page.address for page in pages}
-    return LinkResolver(urls, addresses, None if site.url else base_url, skill_files)
+    return MarkdownLinks(urls, addresses, None if site.url else base_url, skill_files)
 
 
 def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> PlannedPage:
-    page_id, meta, opening = head
+    page_id, meta = head.id, head.meta
     meta = meta._replace(listed=meta.listed or site.list_unlisted)
     # A rule for other pages, such as **, would give a generated one an address that does not exist.
     rules = [rule for rule in site.urls if rule.match == path] if meta.generated else site.urls
@@ -62,7 +62,7 @@ def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> Pl
     if address.startswith("/"):
         is_on_site = site.url and (rules or not meta.generated)
         url = site.url + address if is_on_site else mirror_url(base_url, page_id)
-    summary, group = meta.description or opening, split_marker(page_id).bare_id
+    summary, group = meta.description or head.opening, split_marker(head.repeats or page_id).bare_id
     return PlannedPage(page_id, path, position, meta, summary, address, url, group)
 
 

@@ -9,6 +9,7 @@ from typing import Protocol
 
 from pagefront.content.layout import is_private
 from pagefront.content.problems import ContentError, Problem
+from pagefront.content.site import SITE_FILE
 from pagefront.release.store import ConflictError, Entry, MissingError, Store
 
 
@@ -77,6 +78,38 @@ class FolderSource:
         except OSError as error:
             raise ContentError(f"Cannot be read: {error.strerror}.") from error
         raise SourceChangedError(entry.key)
+
+
+class ConfiguredSource:
+    """Another source's files, with a site.toml from outside it in place of any of its own."""
+
+    def __init__(self, files: Source, config: Path) -> None:
+        self._files = files
+        self._config = config
+
+    def list(self) -> Listing:
+        listing = self._files.list()
+        try:
+            data = self._config.read_bytes()
+            listing.files[SITE_FILE] = Entry(SITE_FILE, len(data), hashlib.sha256(data).hexdigest())
+        except OSError as error:  # Defaults must not stand in for a file that may hold exclude rules.
+            listing.files[SITE_FILE] = Entry(SITE_FILE, 0, f"unreadable: {error.strerror}")
+        return listing
+
+    def fetch(self, entry: Entry) -> bytes:
+        if entry.key != SITE_FILE:
+            return self._files.fetch(entry)
+        try:
+            data = self._config.read_bytes()
+        except OSError as error:
+            raise ContentError(f"{self._config} cannot be read: {error.strerror}.") from error
+        if hashlib.sha256(data).hexdigest() != entry.etag:
+            raise SourceChangedError(entry.key)
+        return data
+
+
+def folder_source(folder: Path, config: Path | None) -> Source:
+    return ConfiguredSource(FolderSource(folder), config) if config else FolderSource(folder)
 
 
 def _add(listing: Listing, path: str, entry: os.DirEntry[str]) -> list[str]:

@@ -1,0 +1,107 @@
+"""Where the files of a built site are on the web, going by what its pages and sitemaps say."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from urllib.parse import quote, unquote, urljoin
+
+from pagefront.content.links import LinkResolver
+from pagefront.content.text import composed
+from pagefront.content.urls import escape_url
+
+_WEB_URL = re.compile(r"(?i)(https?://[\w.-]+(?::\d{1,5})?)(/[^#]*)?(#.*)?")
+_LOOPBACK = re.compile(r"(?i)//(localhost|127(\.\d+){3}|0\.0\.0\.0)(:|/|$)")
+
+
+class Folder:
+    """Finds the file that a static host would give for a path."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._paths = {composed(path): path for path in paths}
+
+    def file_at(self, address: str) -> str | None:
+        path = composed(unquote(re.split(r"[?#]", address)[0])).lstrip("/")
+        bare = path.rstrip("/")
+        forms = [
+            f"{bare}.html",
+            f"{bare}/index.html".lstrip("/"),
+            f"{bare}.htm",
+            f"{bare}/index.htm".lstrip("/"),
+        ]
+        ordered = [path, *(forms if path == bare else [forms[1], forms[3], forms[0]])]
+        return next((self._paths[form] for form in ordered if form in self._paths), None)
+
+    def splits(self, url: str) -> Iterator[tuple[str, str]]:
+        """Each base under which the URL would be a file of this folder, and that file. The shortest first."""
+        if found := _WEB_URL.fullmatch(url):
+            origin, path = found[1].lower(), found[2] or "/"
+            for cut in [*(slash.start() for slash in re.finditer("/", path[:500])), len(path)]:
+                if file := self.file_at(path[cut:]):
+                    yield origin + path[:cut].rstrip("/"), file
+
+
+def own_address(path: str) -> str:
+    """What any static host serves the file at."""
+    return "/" + quote(re.sub(r"(^|/)index\.html?$", r"\1", composed(path)), safe="/@+,=")
+
+
+def stated_base(folder: Folder, claims: Mapping[str, list[str]], sitemap: list[str]) -> str:
+    """The base URL that most pages and sitemap entries agree on. `claims` has each file's own URLs."""
+    votes: Counter[str] = Counter()
+    for path, urls in claims.items():
+        votes.update({base for url in urls for base, file in folder.splits(url) if file == path})
+    # Any URL at all could be a home page's, so an entry counts only for its shortest base.
+    votes.update(base for url in sitemap for base, _ in list(folder.splits(url))[:1])
+    return min(votes, key=lambda base: (-votes[base], len(base), base), default="")
+
+
+def is_public(base: str) -> bool:
+    return not _LOOPBACK.search(base)
+
+
+def origin_of(url: str) -> str:
+    found = _WEB_URL.fullmatch(url)
+    return found[1].lower() if found else ""
+
+
+def below(base: str, url: str) -> str | None:
+    """The part of a URL, or of a link that a reader has rebased, that is under the base."""
+    if url.startswith("@/"):
+        return url[1:]
+    if url.startswith("/") and not url.startswith("//"):
+        base = base.removeprefix(origin_of(base))
+    elif not base:
+        return None
+    else:  # A link may well differ from the base in its scheme.
+        base, url = base.partition("//")[2], url.partition("//")[2]
+    rest = url[len(base) :]
+    return (
+        (rest if rest.startswith("/") else f"/{rest}")
+        if url.lower().startswith(base.lower()) and rest[:1] in "/?#"
+        else None
+    )
+
+
+class BuiltLinks(LinkResolver):
+    """Makes links absolute as a browser would, and leads those to a page to the URL that it is cited by."""
+
+    def __init__(self, urls: Mapping[str, str], files: Mapping[str, str], base: str, stated: str) -> None:
+        """Takes each page's URL by id and by file. `stated` is the base that the site was built for."""
+        self._urls = urls
+        self._files = files
+        self._folder = Folder(files)
+        self._base = base
+        self._stated = stated
+
+    def _absolute(self, link: str, page_id: str) -> str:
+        target, hash_mark, fragment = link.partition("#")
+        fragment = hash_mark + escape_url(fragment)
+        if not target:
+            return self._urls[page_id] + fragment
+        if target.startswith("//"):
+            return f"https:{escape_url(target)}{fragment}"
+        address = below(self._stated or self._base, target)
+        if address is None:
+            return urljoin(f"{self._base}/", escape_url(target)) + fragment
+        file = None if "?" in address else self._folder.file_at(address)
+        return (self._files[file] if file else self._base + escape_url(address)) + fragment

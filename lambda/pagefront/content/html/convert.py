@@ -1,0 +1,147 @@
+"""From a page's cleaned HTML to markdown, with the place of each heading and block.
+
+What the converter must not touch stands aside as a numbered token until it has run.
+"""
+
+import re
+from collections.abc import Callable
+
+import html_to_markdown
+import regex
+from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.blocks import Blocks
+from pagefront.content.document import Heading
+from pagefront.content.html import tree, verbatim
+from pagefront.content.html.sections import Found
+from pagefront.content.problems import ContentError
+from pagefront.content.text import MAX_FILE_BYTES, composed
+
+# Unicode keeps these characters for a program's own use.
+_INLINE, _CODE, _HEADING, _END, _ESCAPE = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
+_RESERVED = re.compile("[\ufdd0-\ufdd4]")
+_INLINE_TOKEN = re.compile(rf"{_INLINE}(\d+){_END}")
+_BLOCK_TOKEN = re.compile(rf"([{_CODE}{_HEADING}])(\d+){_END}")
+_CONTAINER_MARKS = re.compile(r"(?:[ >]|[-*+] |\d+[.)] )*")
+_LIST_ITEM = re.compile(r"[ >]*(?:[-*+]|\d+[.)]) ")
+# Only what would be read as markup is escaped, so that a_b and 2 * 3 stay as they are. The converter
+# sees to the start of a line.
+_LOOKS_LIKE_MARKUP = regex.compile(
+    r"""<(code|kbd|samp)\b.*?</\1>(*SKIP)(*FAIL) | <(?:[^>"]++|"[^"]*+")*+>(*SKIP)(*FAIL)
+    | (?P<marks>
+        `+ | \\(?=[!-/:-@\[-`{-~]) | &lt;(?=[A-Za-z/!?]) | &amp;(?=\#?\w{1,32};)
+      | \[(?=[^<\]]{0,500}+\][(:])
+      | (?P<run>\*++|~~|(?<![\w\\])_++)(?=[^\s<][^<]{0,500}?(?<=\S)(?P=run))
+    )""",
+    regex.DOTALL | regex.VERBOSE,
+)
+_OPTIONS = html_to_markdown.ConversionOptions(
+    bullets="-",
+    compact_tables=True,
+    expand_abbreviations=False,
+    extract_metadata=False,
+    hidden_content="all",  # What is hidden has gone already.
+    highlight_style="none",
+    include_blockquote_citations=False,
+    inline_data_media="alt_text_only",
+    max_depth=1024,
+    preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
+    sup_symbol="^",
+)
+
+
+class Conversion:
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._held: list[str] = []
+        if _RESERVED.search(root.text()):
+            raise ContentError("The text has a Unicode noncharacter, from U+FDD0 to U+FDD4. Remove it.")
+
+    def hold_maths(self) -> None:
+        """Before chrome is removed, since the TeX is often in a hidden element or a script."""
+        for maths in tree.below(self._root, f"{verbatim.MATHS}:not({verbatim.MATHS} *, pre *)"):
+            if tex := verbatim.tex(maths):
+                token = self._hold(_INLINE, tex)
+                tree.replace(maths, tree.element(maths, "p", token) if tex.startswith("$$") else token)
+
+    def shown(self, text: str) -> str:
+        """The text, with what was held put back."""
+        return _INLINE_TOKEN.sub(lambda token: self._held[int(token[1])], text)
+
+    def finish(
+        self, sections: list[Found], destination: Callable[[str], str]
+    ) -> tuple[str, list[Heading], Blocks]:
+        """`destination` gives what to write for a link's URL, or nothing for a link that leads nowhere."""
+        self._hold_links(destination)
+        for pre in tree.below(self._root, "pre:not(pre *)"):
+            code = verbatim.fenced(pre)
+            tree.replace(pre, tree.element(pre, "p", self._hold(_CODE, code)) if code else "")
+        for number, (node, _) in enumerate(sections):
+            node.insert_child(f"{_HEADING}{number}{_END}")
+        source = _LOOKS_LIKE_MARKUP.sub(_escaped, self._root.inner_html or "")
+        try:
+            markdown = html_to_markdown.convert(source, _OPTIONS).content or ""
+        except html_to_markdown.ConversionError as error:
+            raise ContentError(f"The page cannot be turned into markdown: {error}") from None
+        text, headings, blocks = self._lay_out(
+            self.shown(composed(markdown)).replace(_ESCAPE, "\\"), sections
+        )
+        if len(text.encode()) > MAX_FILE_BYTES:
+            raise ContentError("The page's text is over the limit of 4 MiB.")
+        return text, headings, blocks
+
+    def _hold(self, kind: str, text: str) -> str:
+        self._held.append(text)
+        return f"{kind}{len(self._held) - 1}{_END}"
+
+    def _hold_links(self, destination: Callable[[str], str]) -> None:
+        for node in self._root.css("a[href], img[src]"):
+            attributes, name = node.attrs, "href" if node.tag == "a" else "src"
+            url = tree.attribute(node, name)
+            if "title" in attributes:
+                del attributes["title"]
+            if not (written := destination(url)):
+                if name == "src":
+                    tree.replace(node, tree.attribute(node, "alt"))
+                else:
+                    del attributes[name]
+            elif written != url:
+                attributes[name] = self._hold(_INLINE, written)
+
+    def _lay_out(self, markdown: str, sections: list[Found]) -> tuple[str, list[Heading], Blocks]:
+        lines, headings, blocks = [], [], Blocks()
+        position, after_blank = 0, True
+        for line in markdown.strip("\n").split("\n") if markdown.strip() else ():
+            token = _BLOCK_TOKEN.search(line) if _END in line else None
+            is_blank = not line.strip(" >")
+            if not is_blank and (after_blank or token or _LIST_ITEM.match(line)):
+                blocks.starts.append(position)
+            if token and token[1] == _CODE:
+                line = self._with_code(line)
+                blocks.code.append((position, position + len(line) + 1))
+            elif token:
+                heading = sections[int(token[2])].heading
+                headings.append(heading._replace(start=position, text=self.shown(heading.text)))
+                line = _BLOCK_TOKEN.sub("", line).rstrip()
+            lines.append(f"{line}\n")
+            position, after_blank = position + len(line) + 1, is_blank
+        return "".join(lines), headings, blocks
+
+    def _with_code(self, line: str) -> str:
+        """Each line of the code takes the indentation of the list or quotation that it is in."""
+        marks = _CONTAINER_MARKS.match(line)
+        assert marks
+        indent = re.sub(r"[^>]", " ", marks[0])
+        parts = _BLOCK_TOKEN.split(line[marks.end() :])
+        parts[2::3] = [
+            self._held[int(n)] if kind == _CODE else ""
+            for kind, n in zip(parts[1::3], parts[2::3], strict=True)
+        ]
+        del parts[1::3]
+        first, *rest = "\n".join(part for part in parts if part.strip(" *")).split("\n")
+        return "\n".join([marks[0] + first, *(indent + each if each else indent.rstrip() for each in rest)])
+
+
+def _escaped(found: regex.Match[str]) -> str:
+    marks = found["marks"]
+    return _ESCAPE + marks if marks[0] == "&" else "".join(_ESCAPE + mark for mark in marks)

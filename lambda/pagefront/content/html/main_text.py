@@ -1,0 +1,111 @@
+"""Finds a page's own text, and takes out all that a reader would not count as part of it."""
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.html import tree
+from pagefront.content.html.themes import Part, selector
+
+# The first that matches once.
+_CONTAINERS = ('[role="main"]', "main:not([hidden])", selector(Part.CONTENT), "article")
+_NEVER_TEXT = (
+    "script, style, template, noscript, svg, canvas, iframe, object, embed, audio, video, dialog, rp, "
+    'select, textarea, input, img:not([alt]), img[alt=""], [data-pagefind-ignore], [role="tooltip"]'
+)
+_AROUND_THE_TEXT = (
+    'nav, search, [role="navigation"], [role="search"], [role="banner"], [role="contentinfo"], '
+    '[role="complementary"], [role="dialog"], [role="menu"], [role="toolbar"], [role="doc-toc"], '
+    'footer:not(blockquote *, figure *, [role="doc-endnotes"], [class*="footnote"])'
+)
+# One that opens a part of the page is that part's heading.
+_BUTTONS = f"button:not([aria-controls], {tree.HEADINGS} > [aria-expanded], dt > [aria-expanded])"
+_HIDDEN = '[hidden]:not([hidden="until-found"]), [aria-hidden="true"]:not(a[id], a[name])'
+_STYLED = ':is([style*="none" i], [style*="hidden" i]):not(details > div)'  # Scripts fold <details> so.
+_HIDING_STYLE = re.compile(r"(?i)(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)")
+_UNSELECTABLE = re.compile(r"(?i)user-select\s*:\s*none")
+# All that a permalink, a footnote's way back or a link around an icon shows.
+_MARKS = re.compile(r"[\s#¶§🔗⚓↩\u200b\ufe0e\ufe0f\ue000-\uf8ff]*")
+# An <aside> is a callout or a footnote, unless this much of it is links.
+_SIDEBAR_LINK_SHARE = 0.7
+
+
+def chosen_by(page: LexborHTMLParser, css: str) -> Node | None:
+    """All that the selector matches, as one element."""
+    found = page.css(f":is({css}):not(:is({css}) *)")
+    if len(found) < 2:
+        return next(iter(found), None)
+    assert page.body
+    page.body.insert_child(joined := tree.element(page.body, "div", *found), move=True)
+    return joined
+
+
+def find_container(page: LexborHTMLParser) -> Node | None:
+    if marked := chosen_by(page, "[data-pagefind-body]"):
+        return marked
+    main = next((found[0] for css in _CONTAINERS if len(found := page.css(css)) == 1), None)
+    articles = tree.below(main, "article:not(article *)") if main else []
+    # A lone article may be just a card beside the text.
+    if main and len(articles) == 1 and 2 * _length(articles[0]) >= _length(main) - _linked_length(main):
+        return articles[0]
+    return main
+
+
+def remove_chrome(root: Node) -> None:
+    opened = {
+        name for node in root.css("[aria-controls]") for name in tree.attribute(node, "aria-controls").split()
+    }
+    for box in root.css('li input[type="checkbox"]'):
+        tree.replace(box, "[x] " if "checked" in box.attrs else "[ ] ")
+    for node in tree.below(root, f":is({_NEVER_TEXT}, {_AROUND_THE_TEXT}, {_BUTTONS})"):
+        tree.drop(node)
+    # What a control on the page opens is there to be read.
+    for node in [
+        *tree.below(root, selector(Part.CHROME, _HIDDEN)),
+        *filter(_is_styled_away, root.css(_STYLED)),
+    ]:
+        if node.id not in opened:
+            tree.drop(node)
+    for aside in tree.below(root, "aside"):
+        if _linked_length(aside) > _SIDEBAR_LINK_SHARE * _length(aside) and len(aside.css("a")) > 2:
+            tree.drop(aside)
+    if root.tag == "body":
+        _remove_page_frame(root)
+    for link in tree.below(root, "a[href]"):
+        if _MARKS.fullmatch(link.text()) and not link.css_first("img, code"):
+            _empty(link)
+
+
+def _remove_page_frame(body: Node) -> None:
+    """Outside an article these belong to the site, as HTML-AAM has it. But a header may hold the title."""
+    for node in body.css(":is(header, aside):not(article *, section *)"):
+        if node.tag == "aside" or not node.css_first("h1") or node.css_first("h1 a, a h1"):
+            tree.drop(node)
+
+
+def _empty(link: Node) -> None:
+    """It may still be a heading's anchor."""
+    del link.attrs["href"]
+    for child in tree.children(link):
+        tree.drop(child)
+
+
+def _is_styled_away(node: Node) -> bool:
+    style = tree.attribute(node, "style")
+    if _HIDING_STYLE.search(style):
+        return True
+    # What cannot be copied from code is a line number or a prompt.
+    return bool(_UNSELECTABLE.search(style)) and any(above.tag == "pre" for above in tree.ancestors(node, 4))
+
+
+def link_share(node: Node) -> float:
+    return _linked_length(node) / (_length(node) or 1)
+
+
+def _length(node: Node) -> int:
+    return len(node.text(strip=True))
+
+
+def _linked_length(node: Node) -> int:
+    return sum(map(_length, node.css('a[href]:not([href^="#"]), nav a[href^="#"], li > a[href^="#"]')))

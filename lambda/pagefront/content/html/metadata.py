@@ -1,0 +1,157 @@
+"""What a built page says about itself."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.dates import date_in_path, parse_date
+from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
+from pagefront.content.hiding import is_unlisted
+from pagefront.content.html import tree
+from pagefront.content.html.themes import Part, selector
+from pagefront.content.languages import language_code, split_marker
+from pagefront.content.text import composed, one_line
+
+# What a theme puts between a page's title and the site's name.
+TITLE_SEPARATOR = re.compile(r"(\s[|·•»«‹›–—:/-]{1,2}\s|\s?｜\s?)")
+
+_DATE_NAMES = (
+    "article:published_time",
+    "datepublished",
+    "date",
+    "dc.date",
+    "dcterms.date",
+    "dcterms.created",
+)
+_TAG_LINKS = 'a[rel~="tag"]:not(nav *, aside *)'
+_PUBLISHED = 'time:is([pubdate], [itemprop~="datePublished"], .dt-published, .published)'
+_ANY_TIME = 'time:not([itemprop~="dateModified"], td *, li li *, pre *)'
+# A <time> dates the page if it is in a byline, and not if a paragraph mentions it.
+_BYLINE_CHARACTERS = 100
+_MAX_FIELDS = 200
+
+
+def read_metadata(page: LexborHTMLParser, page_id: str, language: str) -> Metadata:
+    """From the head. Call it before the page is cleaned."""
+    tags = _meta_tags(page)
+    data = list(_linked_data(page))
+
+    def first(*names: str) -> str:
+        return next((tags[name][0] for name in names if name in tags), "")
+
+    def described(key: str) -> list[str]:
+        values = (item.get(key) for item in data)
+        return [
+            each
+            for value in values
+            for each in (value if isinstance(value, list) else [value])
+            if isinstance(each, str)
+        ]
+
+    title = page.css_first("title:not(svg *)")
+    fields = {name: values if len(values) > 1 else values[0] for name, values in tags.items()}
+    keywords = _split([*tags.get("keywords", []), *described("keywords")])
+    labels = _split([*tags.get("article:tag", []), *map(tree.words, page.css(_TAG_LINKS))])
+    dates = [*map(first, _DATE_NAMES), *described("datePublished"), *map(_moment, page.css(_PUBLISHED)[:1])]
+    return Metadata(
+        title=_line(
+            (title and tree.words(title)) or first("og:title") or "".join(described("headline")[:1]),
+            MAX_TITLE,
+        ),
+        language=language_of(page, split_marker(page_id).language or language, language),
+        description=first("description", "og:description") or _line("".join(described("description")[:1])),
+        date=_first_date(dates),
+        tags=labels or keywords,
+        keywords=keywords if labels else (),
+        version=one_line(first("docusaurus_version"), 100),
+        listed=not is_unlisted(fields) and not page.css_first(selector(Part.UNLISTED)),
+        fields=fields,
+    )
+
+
+def language_of(page: LexborHTMLParser, default: str, site_language: str = "") -> str:
+    written = tree.attribute(page.root, "lang") or tree.attribute(page.root, "xml:lang") if page.root else ""
+    code = language_code(written) or default
+    # en and en-us on one site are one language.
+    is_sites = f"{code}-".startswith(f"{site_language}-") or site_language.startswith(f"{code}-")
+    return site_language if is_sites else code
+
+
+def date_in_text(root: Node, page_id: str) -> str | None:
+    bylines = (
+        node
+        for node in root.css(_ANY_TIME)[:1]
+        if node.parent and len(tree.words(node.parent)) <= _BYLINE_CHARACTERS
+    )
+    return _first_date(map(_moment, bylines)) or date_in_path(page_id)
+
+
+def own_title(title: str, first_heading: str, site_name: str) -> str:
+    """Less the site's name, as far as one page can tell it."""
+    parts = TITLE_SEPARATOR.split(title)
+    openings = ("".join(parts[:end]) for end in range(1, len(parts) + 1, 2))
+    if first_heading != site_name and _letters(first_heading) in map(_letters, openings):
+        return first_heading
+    return without_name(title, site_name) or first_heading
+
+
+def without_name(title: str, site_name: str) -> str:
+    parts = TITLE_SEPARATOR.split(title)
+    for cut in range(1, len(parts), 2):
+        before, after = "".join(parts[:cut]), "".join(parts[cut + 1 :])
+        if site_name in (before, after):
+            return before if after == site_name else after
+    return title
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"\W+", "", text.casefold())
+
+
+def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
+    tags: dict[str, list[str]] = {}
+    for tag in page.css("meta[content]")[:_MAX_FIELDS]:
+        name = (
+            tree.attribute(tag, "name") or tree.attribute(tag, "property") or tree.attribute(tag, "itemprop")
+        )
+        if name and (value := _line(tree.attribute(tag, "content"))):
+            values = tags.setdefault(one_line(name.lower(), 100), [])
+            values += [] if value in values else [value]
+    return tags
+
+
+def _linked_data(page: LexborHTMLParser) -> Iterator[dict[str, Any]]:
+    """JSON-LD's items that are about this page."""
+    for script in page.css('script[type="application/ld+json"]'):
+        with suppress(ValueError, RecursionError):  # A browser shows the page regardless.
+            data = json.loads(script.text())
+            items = data.get("@graph", data) if isinstance(data, dict) else data
+            for item in items if isinstance(items, list) else [items]:
+                if isinstance(item, dict) and re.search("Article|Post|Page|Recipe", str(item.get("@type"))):
+                    yield item
+
+
+def _moment(time: Node) -> str:
+    return tree.attribute(time, "datetime") or tree.words(time)
+
+
+def _first_date(texts: Iterable[str]) -> str | None:
+    for text in filter(None, texts):
+        with suppress(ValueError):
+            date = parse_date(text[:100])
+            return date if date > "0001-01-01" else None  # Hugo's date for a page that has none.
+    return None
+
+
+def _split(texts: list[str]) -> list[str]:
+    items = (_line(item, 100).removeprefix("#") for text in texts for item in re.split(r"[,，、]", text))
+    return list({item.casefold(): item for item in items if item}.values())[:MAX_TAGS]
+
+
+def _line(text: str, limit: int = MAX_DESCRIPTION) -> str:
+    return composed(one_line(text, limit))

@@ -1,0 +1,76 @@
+"""The files of a built site that are HTML and yet have nothing of their own to say."""
+
+import re
+
+from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.html import tree
+from pagefront.content.html.main_text import link_share
+from pagefront.content.languages import split_marker
+
+LIST_OF_PAGES = "a list of other pages"
+
+# Matched against a page's id, less a closing /index.
+_BY_NAME = {
+    "an index of terms": re.compile(r"(^|/)(genindex(-[^/]+)?|\w+-modindex)$"),
+    "a source listing": re.compile(r"(^|/)(_modules|src-html)(/|$)|_8[a-z]+_source$"),
+    "an asset of the theme": re.compile(r"(^|/)(_static|_downloads|_next|_astro)/"),
+    "a proof of ownership": re.compile(r"^(google[0-9a-f]{16}|yandex_[0-9a-f]{16})$"),
+    LIST_OF_PAGES: re.compile(r"(^|/)page/?\d+$"),
+}
+# A site about HTTP has a real page called 404, so these names count only on a page with little text.
+_BY_NAME_IF_SHORT = {
+    "an error page": re.compile(r"(^|/)(404|50\d|50x|_?not-found)$"),
+    "a search page": re.compile(r"(^|/)search$"),
+}
+_SHORT_CHARACTERS = 300
+_LIST_NAME = re.compile(r"(^|/)(tags?|categor(y|ies)|archives?|authors?|series)(/|$)|(^|/)\d{4}(/\d\d)?$")
+_ELSEWHERE = 'a[href]:not([href^="#"])'
+# The share of a page's text that has to be links or teasers for it to be a list: by its name, or regardless.
+_NAMED_LIST_SHARE = 0.5
+_LIST_SHARE = 0.85
+
+
+def reason_by_name(page_id: str) -> str:
+    name = page_id.removesuffix("/index")
+    if split_marker(name).bare_id == "404":
+        return "an error page"
+    return next((reason for reason, pattern in _BY_NAME.items() if pattern.search(name)), "")
+
+
+def reason_by_content(page_id: str, root: Node) -> str:
+    """`root` is the page's own text."""
+    name, length = page_id.removesuffix("/index"), len(tree.words(root))
+    if not length:
+        return "no text without its scripts"
+    for reason, pattern in _BY_NAME_IF_SHORT.items():
+        if pattern.search(name) and length <= _SHORT_CHARACTERS:
+            return reason
+    teasers = _teasers(root)
+    teased = sum(len(tree.words(teaser)) for teaser in teasers) / length
+    if _LIST_NAME.search(name):
+        body = length - sum(len(tree.words(node)) for node in root.css(f":is({tree.HEADINGS}, time)"))
+        if max(teased, link_share(root) * length / max(body, 1)) >= _NAMED_LIST_SHARE or body <= 0:
+            return LIST_OF_PAGES
+    is_home = split_marker(page_id).bare_id == "index"
+    return LIST_OF_PAGES if len(teasers) > 1 and teased >= _LIST_SHARE and not is_home else ""
+
+
+def _teasers(root: Node) -> list[Node]:
+    """Excerpts of other pages: an article whose heading is a link, or a link around a heading."""
+    found = []
+    for node in tree.below(
+        root, f":is(article, {_ELSEWHERE}:has({tree.HEADINGS})):not(article article, article a)"
+    ):
+        heading = node.css_first(tree.HEADINGS)
+        # A link with no text of its own is laid over the whole card.
+        overlay = any(
+            child.tag == "a" and not child.text(strip=True) and "aria-label" in child.attrs
+            for child in node.iter()
+        )
+        if node.tag == "a" or (
+            heading
+            and (overlay or heading.css_first(_ELSEWHERE) or node.css_first(f"{_ELSEWHERE} {tree.HEADINGS}"))
+        ):
+            found.append(node)
+    return found

@@ -1,0 +1,68 @@
+"""From a file's bytes to a tree, within limits."""
+
+import re
+from collections import defaultdict
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pagefront.content.problems import ContentError
+
+# HTML is about ten times its text, and a page's text may have 4 MiB.
+MAX_HTML_BYTES = 16 * 1024 * 1024
+# The tree takes some hundred bytes for each. 16 MiB of highlighted code has about two thirds as many.
+_MAX_TAGS = 1_000_000
+_MAX_ATTRIBUTES = 1000
+# The parser looks through the open elements at each tag. This many steps take it about a second.
+_MAX_STEPS = 300_000_000
+# It also copies each open <b> or <font> into every later paragraph, which costs this many steps.
+_COPY_STEPS = 200
+# No file with fewer tags and bytes than these can be slow, so most need no scan.
+_FEW_TAGS, _FEW_BYTES = 2000, 100_000
+
+_TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
+_CROWDED_TAG = re.compile(
+    rb"""<[a-zA-Z][^\s/<>]*+(?:[\s/]*+[^\s/=>]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % _MAX_ATTRIBUTES
+)
+_END_THEMSELVES = frozenset(
+    b"a area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()
+)
+_COPIED = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
+_VERBATIM = re.compile(rb"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)")
+
+
+def parse(data: bytes) -> LexborHTMLParser:
+    if len(data) > _FEW_BYTES or data.count(b"<") > _FEW_TAGS:
+        _refuse_if_slow(_VERBATIM.sub(b"", data))
+    page = LexborHTMLParser(data, encoding=True)
+    advice = "Save the file as UTF-8, or name its charset in a <meta> tag in its first 1,024 bytes."
+    try:
+        page.raw_html.decode()
+    except UnicodeDecodeError as error:
+        line = page.raw_html.count(b"\n", 0, error.start) + 1
+        raise ContentError(f"Not UTF-8 (byte 0x{error.object[error.start]:02x}). {advice}", line) from None
+    if b"<\0" in page.raw_html:
+        raise ContentError("Not UTF-8 text: it has NUL bytes, as UTF-16 does. Save the file as UTF-8.")
+    return page
+
+
+def _refuse_if_slow(data: bytes) -> None:
+    if data.count(b"<") > _MAX_TAGS:
+        raise ContentError(f"The page is over the limit of {_MAX_TAGS:,} tags. Split it.")
+    if _CROWDED_TAG.search(data):
+        raise ContentError(f"A tag is over the limit of {_MAX_ATTRIBUTES:,} attributes.")
+    costs: dict[bytes, list[int]] = defaultdict(list)  # Of each open element, by name.
+    copied: set[bytes] = set()
+    depth = steps = 0
+    for is_end, name, attributes in map(re.Match.groups, _TAG.finditer(data.lower())):
+        steps += depth
+        if is_end:
+            depth -= costs[name].pop() if costs[name] else 0
+        elif name not in _END_THEMSELVES:
+            # Only three that are alike are ever copied.
+            is_new = name in _COPIED and attributes not in copied
+            if is_new:
+                copied.add(attributes)
+            costs[name].append(_COPY_STEPS if is_new else 1)
+            depth += costs[name][-1]
+    if steps > _MAX_STEPS:
+        raise ContentError("The page nests its elements too deeply, or leaves thousands of them open.")

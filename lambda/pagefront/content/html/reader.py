@@ -1,0 +1,102 @@
+"""Reads one HTML file, as a browser with scripts turned off would."""
+
+import hashlib
+import re
+from collections.abc import Callable
+from functools import partial
+from urllib.parse import quote, urljoin
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pagefront.content import paths
+from pagefront.content.document import BuiltPage, Document, Notes, Reading, SourceFile
+from pagefront.content.html import main_text, metadata, non_pages, tree
+from pagefront.content.html.blocks import simplify
+from pagefront.content.html.convert import Conversion
+from pagefront.content.html.parsing import parse
+from pagefront.content.html.sections import find_sections
+from pagefront.content.html.tabs import unfold_tabs
+from pagefront.content.html.themes import Part, selector
+from pagefront.content.links import MARK
+from pagefront.content.problems import Problem
+from pagefront.content.site import Site
+from pagefront.content.text import composed
+from pagefront.content.urls import escape_url
+
+_REFRESH = re.compile(r"""(?i)\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
+_SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
+# Enough of a page's opening to tell a site's banner from its own first words.
+_OPENING_CHARACTERS = 40
+_NO_MATCH = "content under [html] matches nothing here, so the page's text was found in the usual way."
+
+
+def read_html(file: SourceFile, site: Site) -> Reading:
+    page_id, page = paths.page_id(file.path), parse(file.data)
+    from_root = _link_rebaser(page, file.path)
+    refresh = page.css_first('meta[http-equiv="refresh" i]:not(noscript *)')
+    if refresh and (target := _REFRESH.match(tree.attribute(refresh, "content"))):
+        return Reading(notes=Notes(skipped="a redirect", redirect=from_root(target[1].strip())))
+    if page.css_first(selector(Part.NOT_A_PAGE)):
+        return Reading(notes=Notes(skipped=non_pages.LIST_OF_PAGES))
+    meta = metadata.read_metadata(page, page_id, site.language)
+    canonical = page.css_first('link[rel~="canonical" i][href]')
+
+    for css in site.html.ignore:
+        for node in page.css(f"body :is({css})"):
+            tree.drop(node)
+    chosen = main_text.chosen_by(page, site.html.content) if site.html.content else None
+    root = chosen or main_text.find_container(page) or page.body
+    if root is None:
+        return Reading(notes=Notes(skipped="a set of frames"))
+    conversion = Conversion(root)
+    conversion.hold_maths()
+    unfold_tabs(root)
+    main_text.remove_chrome(root)
+    if reason := non_pages.reason_by_content(page_id, root):
+        return Reading(notes=Notes(skipped=reason))
+    date = meta.date or metadata.date_in_text(root, page_id)
+    opening = tree.words(root)[:_OPENING_CHARACTERS] if root.tag == "body" else ""
+    sections = find_sections(root)
+    simplify(root)
+    text, headings, blocks = conversion.finish(sections, partial(_destination, from_root))
+    if not text:
+        return Reading(notes=Notes(skipped="no text without its scripts"))
+
+    site_name = str(meta.fields.get("og:site_name", ""))
+    first_heading = min(headings[:3], key=lambda heading: heading.level).text if headings else ""
+    title = metadata.own_title(meta.title, first_heading, site_name) or paths.file_title(page_id)
+    built = BuiltPage(
+        canonical=from_root(tree.attribute(canonical, "href")) if canonical else "",
+        full_title=meta.title,
+        first_heading=first_heading,
+        opening=opening,
+        digest=hashlib.sha256("".join([title, *text.split(MARK)[::2]]).encode()).hexdigest()[:32],
+    )
+    warnings = [Problem(file.path, 1, "warning", _NO_MATCH)] if site.html.content and not chosen else []
+    document = Document(page_id, meta._replace(title=title, date=date), text, headings, blocks)
+    return Reading([document], Notes(warnings, built=built))
+
+
+def _link_rebaser(page: LexborHTMLParser, path: str) -> Callable[[str], str]:
+    """Gives a function that makes a link mean the same on any page. `@/` is the top of the folder."""
+    base = page.css_first("base[href]")
+    # Any host would do. It lets urljoin treat the path as a browser does.
+    here = f"http://folder/{quote(composed(path))}"
+
+    def from_root(url: str) -> str:
+        url = re.sub(r"[\t\n\r]", "", url)
+        try:
+            url = urljoin(tree.attribute(base, "href"), url) if base and url[:1] != "#" else url
+            is_final = url.startswith(("#", "/")) or _SCHEME.match(url)
+            return url if is_final else "@" + urljoin(here, url).removeprefix("http://folder")
+        except ValueError:
+            return ""
+
+    return from_root
+
+
+def _destination(from_root: Callable[[str], str], url: str) -> str:
+    url = from_root(url) if url.strip("#") else ""
+    if scheme := _SCHEME.match(url):
+        return "" if scheme[1].lower() in ("javascript", "data", "blob") else escape_url(url)
+    return url and MARK + url + MARK

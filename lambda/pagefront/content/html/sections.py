@@ -1,0 +1,109 @@
+"""A page's headings, each with the id that leads to it. An anchor is never made up."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.document import MAX_TITLE, Heading
+from pagefront.content.html import tree
+from pagefront.content.html.themes import Part, selector
+from pagefront.content.text import composed, one_line
+
+# An API's signatures and a glossary's terms. Where several share a definition, the first heads them all.
+_TERMS = "dt:is([id], :has([id], a[name])):not(dt + dt, .label, td *, li *, nav *)"
+_TARGETS = ":is([id], a[name])"
+# Longer than any id that a heading gives, even percent-encoded.
+_MAX_ID = 1000
+# Wrappers and empty anchors between a heading and the id that is meant for it.
+_MAX_STEPS = 8
+
+
+class Found(NamedTuple):
+    node: Node
+    heading: Heading  # Its start is not known yet.
+
+
+def find_sections(root: Node) -> list[Found]:
+    """Terms that have an id become headings on the way."""
+    for signature in root.css(selector(Part.SIGNATURE)):
+        targets = [tree.element(root, "a") for _ in _ids_in(signature)]
+        for target, name in zip(targets, _ids_in(signature), strict=True):
+            target.attrs["id"] = name
+        code = tree.element(root, "code", tree.words(signature))
+        for child in tree.children(signature):
+            tree.drop(child)
+        for child in (*targets, code):
+            signature.insert_child(child, move=True)
+    starts = {node.mem_id for node in root.css(f":is({tree.HEADINGS}, {_TERMS})") if node.text(strip=True)}
+    sections: list[Found] = []
+    taken: set[str] = set()  # A repeated id leads to its first use.
+    loose: dict[str, int] = {}  # Ids that no heading has, each with the position of its section.
+    level = 1
+    for node in root.css(f":is({tree.HEADINGS}, {_TERMS}, {_TARGETS})"):
+        if node.mem_id not in starts:
+            loose.setdefault(_id_of(node), len(sections) - 1)
+            continue
+        ids = [
+            name for name in dict.fromkeys(_ids_for(node)) if name not in taken and 0 < len(name) <= _MAX_ID
+        ]
+        taken.update(ids)
+        if node.tag == "dt":
+            depth = min(6, level + sum(above.tag == "dl" for above in tree.ancestors(node)))
+            node = tree.retag(node, f"h{depth}")
+        else:
+            depth = level = int(str(node.tag)[1])
+        sections.append(Found(node, Heading(0, depth, heading_text(node), "".join(ids[:1]), ids[1:])))
+    for name, position in loose.items():
+        if position >= 0 and name not in taken and 0 < len(name) <= _MAX_ID:
+            sections[position].heading.other_anchors.append(name)
+    return sections
+
+
+def heading_text(node: Node) -> str:
+    for line_break in node.css("br"):
+        tree.replace(line_break, " ")
+    return composed(one_line(tree.words(node).strip("\u200b"), MAX_TITLE))
+
+
+def _id_of(node: Node) -> str:
+    return node.id or (node.attrs.get("name") or "" if node.tag == "a" else "")
+
+
+def _ids_in(node: Node) -> list[str]:
+    return [_id_of(target) for target in tree.below(node, _TARGETS)]
+
+
+def _ids_for(heading: Node) -> Iterator[str]:
+    """On it, inside it, on what it opens, and just before it. The first is cited."""
+    opened, before = [], []
+    node: Node | None = heading
+    for _ in range(_MAX_STEPS):
+        earlier = node.prev if node else None
+        while earlier is not None and not earlier.is_element_node and not earlier.text(strip=True):
+            earlier = earlier.prev
+        if node is None or (earlier is not None and _shows_something(earlier)):
+            break
+        if earlier is not None:
+            before += [_id_of(earlier), *_ids_in(earlier)]
+        node = earlier or node.parent
+        if (
+            earlier is None
+            and node is not None
+            and node.tag in ("section", "div", "article", "header", "hgroup")
+        ):
+            opened.append(node)
+        elif earlier is None:
+            break
+    # A <section> is named for its heading. A <div> further out may be only the theme's frame.
+    sections = [
+        node.id or "" for node in opened if node.tag == "section" or "sect" in tree.attribute(node, "class")
+    ]
+    return chain(
+        [_id_of(heading)], _ids_in(heading), sections[:1], before, (node.id or "" for node in opened)
+    )
+
+
+def _shows_something(node: Node) -> bool:
+    return not node.is_element_node or bool(node.text(strip=True)) or node.css_first("img, hr") is not None

@@ -1,0 +1,67 @@
+"""Small edits to a parsed page."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from selectolax.lexbor import LexborNode as Node
+
+HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
+
+
+def below(node: Node, css: str) -> list[Node]:
+    """In the order of the page. The parser's own query may match the node itself too."""
+    found = node.css(css)
+    return found[1:] if found and found[0].mem_id == node.mem_id else found
+
+
+def ancestors(node: Node, limit: int | None = None) -> Iterator[Node]:
+    def climb(current: Node | None) -> Iterator[Node]:
+        while current is not None and current.is_element_node:
+            yield current
+            current = current.parent
+
+    return islice(climb(node.parent), limit)
+
+
+def attribute(node: Node, name: str) -> str:
+    return (node.attrs.get(name) or "").strip()
+
+
+def words(node: Node) -> str:
+    return " ".join(node.text().split())
+
+
+def drop(node: Node) -> None:
+    node.decompose(recursive=False)  # Only unlinked, so that a list of nodes may still hold its children.
+
+
+def element(near: Node, tag: str, *children: Node | str) -> Node:
+    """A new element in the same page. Children that are nodes are moved, and texts stay text."""
+    made: Node = near.parser.create_node(tag)
+    for child in children:
+        made.insert_child(child, move=True)
+    return made
+
+
+def children(node: Node) -> list[Node]:
+    return list(node.iter(include_text=True))
+
+
+def replace(node: Node, new: Node | str) -> None:
+    node.insert_before(new, move=True)
+    drop(node)
+
+
+def retag(node: Node, tag: str) -> Node:
+    """Of its attributes, only the id is kept."""
+    new = element(node, tag, *children(node))
+    if node.id:
+        new.attrs["id"] = node.id
+    replace(node, new)
+    return new
+
+
+def embolden(node: Node) -> None:
+    """Makes it a paragraph in bold, as a label is shown."""
+    paragraph = retag(node, "div")
+    paragraph.insert_child(element(node, "p", element(node, "strong", *children(paragraph))), move=True)

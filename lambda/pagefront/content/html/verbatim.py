@@ -1,0 +1,64 @@
+"""Code and maths: the text that must come through exactly."""
+
+import html
+import re
+
+from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.html import tree
+from pagefront.content.html.themes import Part, selector
+
+MATHS = selector(Part.MATHS, "math", 'script[type^="math/tex"]')
+
+_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:language-|highlight-(?:source-)?)([\w+#.-]+)")
+_OWN_LANGUAGE_CLASS = re.compile(r"(?:^|\s)(?:lang-|sourceCode |brush: ?|src-)([\w+#.-]+)")
+_NO_LANGUAGE = ("default", "none", "plain", "plaintext")
+# A table of line numbers puts this many elements between code and the one that names its language.
+_MAX_WRAPPERS = 8
+_BLOCK_TAG = re.compile(r"(?:</div>\n(?=<div\b))|</?(?:div|p|li|tr)\b[^>]*>")
+_TEX_DELIMITERS = re.compile(r"^(?:\\[(\[]|\$\$?)|(?:\\[)\]]|\$\$?)$")
+
+
+def fenced(pre: Node) -> str:
+    """Empty if there is no code."""
+    if not (code := _text(pre).rstrip("\n")).strip():
+        return ""
+    fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
+    return f"{fence}{_language(pre)}\n{code}\n{fence}"
+
+
+def _text(pre: Node) -> str:
+    if not pre.css_first("br, div, p, li, tr"):
+        text = pre.text()
+        lines = [] if "\n" in text.strip() else pre.css(selector(Part.CODE_LINE))
+        return "\n".join(line.text() for line in lines) if len(lines) > 1 else text
+    # As a browser lays it out: a block starts a new line, unless one has just begun.
+    pieces = (
+        re.sub(r"<[^>]*>", "", re.sub(r"<br\b[^>]*>", "\n", piece))
+        for piece in _BLOCK_TAG.split(pre.inner_html or "")
+    )
+    return html.unescape("".join(piece.removesuffix("\n") + "\n" for piece in pieces if piece))
+
+
+def _language(pre: Node) -> str:
+    own = [node for node in (pre.css_first("code"), pre) if node]
+    names = [tree.attribute(node, name) for node in own for name in ("data-lang", "data-language")]
+    classes = [tree.attribute(node, "class") for node in (*own, *tree.ancestors(pre, _MAX_WRAPPERS))]
+    found = [*map(_OWN_LANGUAGE_CLASS.search, classes[: len(own)]), *map(_LANGUAGE_CLASS.search, classes)]
+    name = next(filter(None, [*names, *(each[1] for each in found if each)]), "")
+    return name if re.fullmatch(r"[\w+#.-]{1,40}", name) and name not in _NO_LANGUAGE else ""
+
+
+def tex(maths: Node) -> str:
+    """Between dollars, on one line. Empty if the element has no TeX to give."""
+    annotation = maths.css_first('annotation[encoding="application/x-tex"]')
+    if maths.tag == "math":
+        source = annotation.text() if annotation else tree.attribute(maths, "alttext")
+    else:
+        source = (
+            annotation.text() if annotation else "" if maths.css_first("math, img, svg") else maths.text()
+        )
+    source = _TEX_DELIMITERS.sub("", " ".join(source.split())).strip()
+    how = " ".join(tree.attribute(maths, name) for name in ("display", "type", "class"))
+    dollars = "$$" if maths.tag == "div" or "block" in how or "display" in how else "$"
+    return f"{dollars}{source}{dollars}" if source else ""

@@ -1,0 +1,106 @@
+"""The first step of a build: its settings, its kind of source, and the files that it will read."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from pagefront.content.html.metadata import language_of
+from pagefront.content.html.parsing import MAX_HTML_BYTES, parse
+from pagefront.content.layout import Layout, hidden_reason, lay_out
+from pagefront.content.named_files import check_named_files
+from pagefront.content.paths import HTML_EXTENSION, PAGE_EXTENSION
+from pagefront.content.problems import ContentError, Problem
+from pagefront.content.site import SITE_FILE, Site, parse_site
+from pagefront.content.text import MAX_FILE_BYTES, composed
+from pagefront.publish.source import Listing, Source
+from pagefront.release.store import Entry
+
+HOME_FILE = "index.html"
+_DEFAULT_LANGUAGE = "en"
+_FRONT_MATTER = re.compile(rb"(\xef\xbb\xbf)?\s*(---|\+\+\+)")
+_LOOKS_BUILT = 'The folder looks built, but its markdown was read. Set source to "html" or "markdown".'
+
+# Gives what a function makes of a file. It may give an earlier answer, if the file is the same.
+Remember = Callable[[Entry, Callable[[Entry], bytes]], bytes]
+
+
+class Survey(NamedTuple):
+    site: Site  # With its source and language decided.
+    layout: Layout
+
+
+def survey(
+    source: Source,
+    listing: Listing,
+    *,
+    needs_site_file: bool,
+    remember: Remember = lambda entry, make: make(entry),
+) -> Survey:
+    """Raises ContentError for a fault in site.toml."""
+    site, problems = _read_site(source, listing, needs_site_file, remember)
+    home_language = ""
+    if (home := listing.files.get(HOME_FILE)) and site.source != "markdown":
+        home_language = remember(home, lambda entry: _language_if_built(source, entry)).decode()
+    kinds = [site.source] if site.source else ["markdown", "html"] if home_language else ["markdown"]
+    layouts = {kind: lay_out(listing.files, replace(site, source=kind)) for kind in kinds}
+    kind = kinds[0]
+    if len(kinds) > 1 and _count(layouts["html"], HTML_EXTENSION) > 2 * _count(
+        layouts["markdown"], PAGE_EXTENSION
+    ):
+        kind = "html"
+    layout = layouts[kind]
+    if kind == "markdown" and not site.source:
+        html = sum(
+            bool(HTML_EXTENSION.search(path)) and not hidden_reason(path, site) for path in listing.files
+        )
+        if home_language or html > len(layout.sources):
+            problems.append(Problem(SITE_FILE, 1, "warning", _LOOKS_BUILT))
+    layout.problems += problems + [
+        p for p in listing.problems if kind == "markdown" or _matters_when_built(p, layout)
+    ]
+    language = site.language or (kind == "html" and home_language) or _DEFAULT_LANGUAGE
+    return Survey(replace(site, source=kind, language=language), layout)
+
+
+def files_read(listing: Listing, found: Survey) -> set[str]:
+    """A build of these alone makes the same pages and skills."""
+    deciding = {SITE_FILE, HOME_FILE} if found.site.source == "html" else {SITE_FILE}
+    named = {table.from_ for table in found.site.collections if not table.of_pages}
+    deciding |= {path for path in listing.files if composed(path) in named} if named else set()
+    return (deciding & listing.files.keys()) | set(found.layout.importable.values())
+
+
+def _read_site(
+    source: Source, listing: Listing, is_needed: bool, remember: Remember
+) -> tuple[Site, list[Problem]]:
+    if entry := listing.files.get(SITE_FILE):
+        if entry.size > MAX_FILE_BYTES:
+            raise ContentError("The file is over the limit of 4 MiB.")
+        return parse_site(remember(entry, source.fetch), partial(check_named_files, listing.files)), []
+    near = [path for path in listing.files if re.search(r"(?i)(^|/)site\.toml(\.txt)?$", path)]
+    missing = f"There is no {SITE_FILE} at the top" + (f" (there is {near[0]})" if near else "")
+    if is_needed:
+        raise ContentError(f"{missing} of the content bucket. Add one, even an empty one, and sync.")
+    advice = f"{missing} of the folder, so defaults apply. AWS publishes nothing without one."
+    return Site(), [Problem(SITE_FILE, 1, "warning", advice)]
+
+
+def _language_if_built(source: Source, home: Entry) -> bytes:
+    """Nothing if the file has front matter: it is then a generator's template."""
+    try:
+        data = source.fetch(home) if home.size <= MAX_HTML_BYTES else b""
+        return b"" if _FRONT_MATTER.match(data) else language_of(parse(data), _DEFAULT_LANGUAGE).encode()
+    except ContentError:  # It is reported when the page is read.
+        return _DEFAULT_LANGUAGE.encode()
+
+
+def _count(layout: Layout, extension: re.Pattern[str]) -> int:
+    return sum(bool(extension.search(path)) for path in layout.sources)
+
+
+def _matters_when_built(problem: Problem, layout: Layout) -> bool:
+    """A link to a font or a script would not have been read anyway."""
+    is_asset = re.search(r"\.\w+$", problem.path) and not HTML_EXTENSION.search(problem.path)
+    return not is_asset or problem.path.startswith(tuple(layout.skills))
