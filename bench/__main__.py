@@ -9,12 +9,12 @@ from typing import Any, TextIO
 
 import click
 
-from bench import limits, measures
+from bench import collection, limits, measures
 from bench.generate import generate
 from bench.harness import ROOT, harness, print_table
 from bench.questions import read_questions
 
-_PARTS = ("builds", "peers", "requests", "quality", "limits")
+_PARTS = ("builds", "peers", "requests", "quality", "collection", "limits")
 _TOOLS_NEEDED = {
     "peers": ["get_article"],
     "requests": ["search", "list_articles", "get_article"],
@@ -46,7 +46,10 @@ def main(content: Path | None, pages: int, questions: TextIO | None, only: tuple
         compileall.compile_dir(ROOT / folder, quiet=1)
     if "limits" in parts:
         print_table("Limits", ["Case", "CPU, s", "Peak memory, MB", "Outcome"], limits.rows())
-    if parts == {"limits"}:
+    if "collection" in parts:
+        with tempfile.TemporaryDirectory(prefix="pagefront-bench-") as scratch:
+            collection.measure(Path(scratch))
+    if parts <= {"limits", "collection"}:
         return
     with tempfile.TemporaryDirectory(prefix="pagefront-bench-") as scratch:
         if content is None:

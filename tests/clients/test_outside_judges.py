@@ -76,7 +76,10 @@ def test_the_typescript_client_lists_searches_and_reads(starter, mode, version):
     done = run("node", Path(__file__).with_name("typescript_client.mjs"), starter.mcp_url, mode)
     assert done.returncode == 0, done.stderr
     seen = json.loads(done.stdout)
-    assert (seen["version"], seen["tools"]) == (version, ["search", "list_articles", "get_article"])
+    assert (seen["version"], seen["tools"]) == (
+        version,
+        ["search", "list_articles", "get_article", "find_guides"],
+    )
     assert "draft: true" in seen["article"]
     assert seen["article"].partition("\n\n")[2] in seen["resource"]
 

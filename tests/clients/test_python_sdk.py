@@ -12,7 +12,7 @@ def test_the_official_client_lists_searches_and_reads(starter, mode, version):
         async with Client(starter.mcp_url, mode=mode) as client:
             assert (client.protocol_version, client.server_info.name) == (version, "pagefront-starter")
             tools = (await client.list_tools()).tools
-            assert [tool.name for tool in tools] == ["search", "list_articles", "get_article"]
+            assert [tool.name for tool in tools] == ["search", "list_articles", "get_article", "find_guides"]
             listed = await client.call_tool("list_articles", {"tag": "news"})
             assert [page["date"] for page in listed.structured_content["articles"]] == ["2026-12-01"]
 

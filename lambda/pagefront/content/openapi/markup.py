@@ -49,7 +49,8 @@ def as_json(value: Any, limit: int, indent: int | None = None) -> str | None:
 
 
 def literal(value: Any) -> str:
-    return code(value if isinstance(value, str) and value else as_json(value, _MAX_NAME) or "…")
+    is_plain = isinstance(value, str) and value and value == " ".join(value.split())
+    return code(value if is_plain else as_json(value, _MAX_NAME) or "…")
 
 
 def _ticks(text: str, least: int) -> str:

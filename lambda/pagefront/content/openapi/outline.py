@@ -12,7 +12,7 @@ from pagefront.content.openapi.schemas import Member
 
 _MAX_DEPTH = 8  # Markdown parsers stop at about ten levels of lists.
 # Characters of a description: at the top, where each field matters, and below it.
-_TOP_DESCRIPTION, _INNER_DESCRIPTION = 1000, 300
+_TOP_DESCRIPTION, _INNER_DESCRIPTION = 2000, 500
 
 
 @dataclass
@@ -52,7 +52,7 @@ class Outliner:
                 entry.line += f" {self._unlisted_note}"
                 self.unlisted.append(entry)
                 continue
-            room -= size
+            room -= size if depth else 0
             entry.children, self._listed_at[identity] = children, code(entry.path)
             for member, child in zip(members, children, strict=True):
                 steps = optional_steps + (not (member.required or member.is_form))

@@ -10,10 +10,10 @@ from pagefront.content.openapi.markup import as_json, code, fence, phrase, prose
 from pagefront.content.openapi.nodes import Node, OperationError, is_internal
 from pagefront.content.openapi.outline import Entry, Outliner, member_line
 
-# Characters of nested fields. With these, a request's part of a page comes in the first reply.
+# Characters of the fields below the top level. With these, a request nearly always fits in the first reply.
 _PARAMETERS_ROOM = 6_000
-_BODY_ROOM = 16_000
-_RESPONSE_ROOM = 8_000
+_BODY_ROOM = 14_000
+_RESPONSE_ROOM = 6_000
 # What did not fit of a request follows the responses, because a call may need any of it.
 _MORE_FIELDS_ROOM = 150_000
 _MAX_EXAMPLES = 3
