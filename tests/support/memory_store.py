@@ -25,8 +25,8 @@ class MemoryStore:
     def get_range(self, key, start, length):
         return self.get(key)[0][start : start + length]
 
-    def stream(self, key):
-        yield self.get(key)[0]
+    def stream(self, key, part=None):
+        yield self.get_range(key, part.start, len(part)) if part else self.get(key)[0]
 
     def put(self, key, file):
         self._before("put", key)

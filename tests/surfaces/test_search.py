@@ -123,7 +123,8 @@ def test_a_hit_has_its_date_and_an_empty_filtered_search_says_what_the_filters_l
     site = build({"a.md": "---\ndate: 2026-02-01\n---\nWalrus", "b.md": "Walrus"})
     assert {hit["id"]: hit.get("date") for hit in site.search("walrus")} == {"a": "2026-02-01", "b": None}
     assert "0 of the 2 pages" in site.tool("search", query="walrus", tag="sea")["structuredContent"]["note"]
-    assert site.tool("search", query="narwhal")["structuredContent"] == {"results": []}
+    empty = site.tool("search", query="narwhal")["structuredContent"]
+    assert (empty["results"], "list_articles" in empty["note"]) == ([], True)
 
 
 def test_a_page_is_found_by_the_folder_that_it_is_in(build):

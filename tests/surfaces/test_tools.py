@@ -58,7 +58,7 @@ def test_an_object_result_fits_its_schema_and_comes_as_text_too(site, name, argu
         ("search", {"query": ["a"]}, "one string"),
         ("search", {"query": "x" * 2001}, "2,000 characters"),
         ("search", {"query": "a", "limit": "ten"}, "whole number"),
-        ("search", {"query": "a", "limit": 0}, "1 or more"),
+        ("search", {"query": "a", "limit": -1}, "0 or more"),
         ("search", {"query": "a", "since": "last week"}, "YYYY-MM-DD"),
         ("search", {"query": "a", "language": "German"}, "This site has: en."),
         ("search", {"query": "a", "tags": ["news"]}, "Send tag instead"),

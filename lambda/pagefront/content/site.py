@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser, SelectolaxError
 
-from pagefront.content import globs, offers, settings
+from pagefront.content import globs, offers, ranking, settings
 from pagefront.content.languages import language_code
 from pagefront.content.markdown.front_matter import load_toml
 from pagefront.content.problems import ContentError
@@ -139,6 +139,12 @@ class Site:
         shown="`false`",
         meaning="Lists and searches [unlisted pages](#unlisted-pages) too, as a preview site needs",
     )
+    meaning: bool = setting(
+        settings.boolean,
+        True,
+        shown="`true`",
+        meaning="Ranks English pages by [meaning](search.md#meaning) too. `false` ranks on words alone",
+    )
     openapi: tuple[str, ...] = setting(
         settings.list_of(offers.file_path),
         (),
@@ -160,6 +166,18 @@ class Site:
         settings.table(HtmlTable),
         _NO_RULES,
         meaning="For a built site: `[html]` [chooses a page's text](built-sites.md#choosing-the-text)",
+    )
+    versions: tuple[ranking.VersionRule, ...] = setting(
+        ranking.version_rules,
+        (),
+        shown="Docusaurus's",
+        meaning="`[[versions]]`: which pages are which [version](search.md#versions) of the docs",
+    )
+    weights: tuple[ranking.WeightRule, ...] = setting(
+        settings.tables(ranking.WeightRule),
+        (),
+        shown="Less for posts",
+        meaning="`[[weights]]`: pages that [count for more or less](search.md#weights) in search",
     )
     collections: tuple[offers.CollectionTable, ...] = setting(
         offers.collections, (), meaning="`[[collections]]`: [tools of your own](collections.md)"

@@ -53,6 +53,7 @@ class RequestLog:
             "page": _capped(self.notes.page, _MAX_TEXT),
             "query": _capped(self.notes.query, _MAX_TEXT) if log_queries else None,
             "hits": self.notes.hits,
+            "weak": 1 if self.notes.weak else None,  # A number, as Logs Insights would read true.
             "duration_ms": round((time.perf_counter() - self.started) * 1000, 2),
             "cpu_ms": round((time.thread_time() - self.started_cpu) * 1000, 2),
         }

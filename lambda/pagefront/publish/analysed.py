@@ -1,22 +1,25 @@
 """A page with its search terms: the costly part of a build, and so the part that is cached."""
 
-import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
 from pagefront.content.document import Document, Heading
 from pagefront.content.inline import searchable_text
-from pagefront.content.languages import split_marker
 from pagefront.content.links import without_navigation
 from pagefront.content.passages import fits_a_passage, frame, passage_starts
 from pagefront.search.analyser import Analyser
+from pagefront.search.meaning import has_meaning, words_of
 from pagefront.surfaces.article import MAX_RESULT_BYTES
 
 # Enough to cut a long page at a block, without making its outline slow to read.
 _MIN_CUT_DISTANCE = 400
+# A passage this short rarely holds an answer, so it is shown with as much of its section as fits.
 _SHORT_PASSAGE = 400
-_MAX_FOLLOWING = 6
+# And a lead-in of a few sentences is shown with the start of its first subsection, even if that does not fit.
+_LEAD_IN = 700
+_MAX_FOLLOWING = 4
 
 
 class Passage(NamedTuple):
@@ -24,10 +27,13 @@ class Passage(NamedTuple):
     end: int
     heading: str
     section: str
-    heading_terms: str
-    body_terms: str
     opening: str  # What is shown before and after it.
     closing: str
+    continues: bool  # Whether its section goes on after it.
+    heading_terms: str
+    body_terms: str
+    heading_words: str  # For its vector.
+    body_words: str
 
 
 class AnalysedPage(NamedTuple):
@@ -35,56 +41,76 @@ class AnalysedPage(NamedTuple):
     headings: list[Heading]
     cuts: list[int]
     passages: list[Passage]
-    place_terms: str
 
 
 def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
     meta, text, headings = page.meta, page.text, page.headings
+    ends = section_ends(headings, len(text))
+    words = words_of if has_meaning(meta.language) else lambda _: ""
+    trails = [
+        (analyser.index_text(trail), words(trail)) for trail in (meta.title, *_trails(headings, meta.title))
+    ]
+    pieces = list(_pieces(page))
+    passages = []
+    for number, (start, _, position, body) in enumerate(pieces):
+        # The page's own title needs no anchor.
+        is_top = position < 0 or (
+            position == 0 and headings[0].level == 1 and not text[: headings[0].start].strip()
+        )
+        heading, section = (
+            (meta.title, "") if is_top else (headings[position].text, headings[position].anchor)
+        )
+        section_end = len(text) if is_top else ends[position]
+        following = pieces[number + 1 : number + 1 + _MAX_FOLLOWING]
+        end = _shown_end(text, pieces[number], [piece for piece in following if piece.end <= section_end])
+        opening, closing = frame(text, page.blocks, start, end)
+        heading_terms, heading_words = trails[position + 1]
+        passages.append(
+            Passage(
+                start, end, heading, section, opening, closing, end < section_end,
+                heading_terms, analyser.index_text(body), heading_words, words(body),
+            )
+        )  # fmt: skip
+    return AnalysedPage(text, headings, _cuts(page), passages)
+
+
+class _Piece(NamedTuple):
+    start: int
+    end: int
+    heading: int  # The position of the one that it is under, or -1.
+    searchable: str
+
+
+def _pieces(page: Document) -> Iterator[_Piece]:
+    text, headings = page.text, page.headings
     starts = [heading.start for heading in headings]
-    trails = [analyser.index_text(trail) for trail in (meta.title, *_trails(headings, meta.title))]
-    bounds = [*passage_starts(text, headings, page.blocks), len(text)]
-    passages: list[Passage] = []
-    for number, (start, end) in enumerate(pairwise(bounds)):
+    for start, end in pairwise([*passage_starts(text, headings, page.blocks), len(text)]):
         position = bisect_right(starts, start) - 1
-        heading = headings[position] if position >= 0 else None
         body = text[start:end]
-        if heading and heading.start == start:
+        if position >= 0 and starts[position] == start:
             body = body.partition("\n")[2]  # The heading is among the heading terms.
             if not body.strip(" \n=-") and not _is_leaf(headings, position):
                 continue
-        if not passages:
-            # With the title once more, so that a query for the page's subject gets its introduction.
-            description = meta.description if meta.description != text.strip() else ""
-            body = " ".join([meta.title, description, *meta.tags, body])
-        if heading and position == 0 and heading.level == 1 and not text[: heading.start].strip():
-            heading = None  # The page's own title needs no anchor.
-        if end - start < _SHORT_PASSAGE:
-            # A lead-in rarely holds the answer, so it is shown with what follows it in its section.
-            following = headings[position + 1 : position + _MAX_FOLLOWING]
-            limit = next((h.start for h in following if heading and h.level <= heading.level), len(text))
-            ends = bounds[number + 1 : number + _MAX_FOLLOWING - 1]
-            end = max([end, *(e for e in ends if e <= limit and fits_a_passage(text, start, e))])
-        label = (heading.text, heading.anchor) if heading else (meta.title, "")
-        passages.append(
-            Passage(
-                start,
-                end,
-                *label,
-                trails[position + 1],
-                analyser.index_text(searchable_text(without_navigation(body))),
-                *frame(text, page.blocks, start, end),
-            )
-        )
-    return AnalysedPage(text, headings, _cuts(page), passages, _place_terms(page.id, trails[0], analyser))
+        yield _Piece(start, end, position, searchable_text(without_navigation(body)))
 
 
-def _place_terms(page_id: str, title_terms: str, analyser: Analyser) -> str:
-    """Folders often name the product, which its pages take for granted."""
-    words = [word for word in re.findall(r"[^\W_]+", split_marker(page_id).bare_id) if not word.isdigit()]
-    in_title = set(title_terms.split())
-    return " ".join(
-        t for t in dict.fromkeys(analyser.index_text(" ".join(words)).split()) if t not in in_title
-    )
+def _shown_end(text: str, piece: _Piece, following: list[_Piece]) -> int:
+    """`following` are the next pieces of its section."""
+    ends, size = [piece.end], piece.end - piece.start
+    if size < _SHORT_PASSAGE:
+        ends += [later.end for later in following if fits_a_passage(text, piece.start, later.end)]
+    if size < _LEAD_IN and following and following[0].heading != piece.heading:
+        ends.append(following[0].end)
+    return max(ends)
+
+
+def section_ends(headings: list[Heading], length: int) -> list[int]:
+    """Each heading's section runs to the next heading that is not below it."""
+    ends, by_level = [], dict.fromkeys(range(1, 7), length)
+    for heading in reversed(headings):
+        ends.append(by_level[heading.level])
+        by_level |= dict.fromkeys(range(heading.level, 7), heading.start)
+    return ends[::-1]
 
 
 def _is_leaf(headings: list[Heading], position: int) -> bool:

@@ -65,12 +65,11 @@ class Builder:
                 outlines = read_files(self.source, listing, layout, site, cache, self.progress)
                 limits.check_size(limits.text_size(outlines.values()) + limits.skills_size(layout, listing))
                 site, pages, links = self._resolve(outlines, layout, site, report)
-                passages = write_pages(pages, links, cache, site, output, report, self.progress)
+                versions = write_pages(pages, links, cache, site, output, report, self.progress)
                 write_skills(layout.skills, outlines, cache, output, report)
             collections = write_collections(site, pages, self.source, listing, output, report)
             prompts = write_prompts(site, output, report)
             self.progress("Saving", 0, 1)
-            output.finish({"pages": report.listed, "passages": dict(sorted(passages.items()))})
             if not (report.pages or report.skills or collections or prompts):
                 report.problems.append(Problem(".", 1, "error", _NOTHING))
             (output.private / keys.REPORT).write_text(report.to_stored())
@@ -80,9 +79,9 @@ class Builder:
                 recipe=self.recipe,
                 collections=collections,
                 prompts=prompts,
-                languages=tuple(sorted(passages)),
-                full_text_bytes=(output.public / keys.FULL_TEXT).stat().st_size,
+                versions=tuple(versions),
             )
+            manifest = output.finish(manifest)
             self._upload(manifest.id, output, cache_file)
         return manifest, report
 

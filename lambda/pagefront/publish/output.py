@@ -6,11 +6,16 @@ import shutil
 import sqlite3
 from collections.abc import Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from pagefront.release import keys
+from pagefront.release.download import part_checksums
+from pagefront.release.pointer import FORMAT, Manifest
 from pagefront.release.records import SCHEMA
 from pagefront.search.writer import IndexWriter
+
+# The text of about 6,000 pages. Up to this, fetching it with the index delays only the first search, and
+# little. On a larger site, each search fetches the text of its own hits.
+_MAX_EARLY_TEXT_BYTES = 32 * 1024 * 1024
 
 
 class Output:
@@ -25,6 +30,7 @@ class Output:
         self._pack = (self.private / keys.PACK).open("wb")
         self.full_text = (self.public / keys.FULL_TEXT).open("wb")
         self.index = IndexWriter(folder / "index")
+        self.searched_bytes = 0  # Where, in the pack, the last page that a search can find ends.
 
     def pack(self, data: bytes) -> int:
         """Adds bytes to the pack, and gives their place."""
@@ -36,21 +42,31 @@ class Output:
         for row in rows:
             self._catalog.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
-    def finish(self, facts: dict[str, Any]) -> None:
-        sizes = {}
+    def finish(self, site: Manifest) -> Manifest:
+        """Gives the manifest, with what a server must know before it fetches anything."""
+        files, facts = self.index.finish(site.language)
+        sizes = {path.name: path.stat().st_size for path in files}
         with (self.private / keys.INDEX).open("wb") as joined:
-            for path in self.index.finish():
+            for path in files:
                 with path.open("rb") as file:
                     shutil.copyfileobj(file, joined)
-                sizes[path.name] = path.stat().st_size
                 path.unlink()
         self.insert(
-            "facts", ((name, json.dumps(value)) for name, value in {**facts, "index_files": sizes}.items())
+            "facts", ((name, json.dumps(value)) for name, value in {**facts, "pages": site.pages}.items())
         )
         self._catalog.commit()
         self.close()
         with self._catalog_file.open("rb") as file, gzip.open(self.private / keys.CATALOG, "wb", 3) as packed:
             shutil.copyfileobj(file, packed)
+        return site._replace(
+            format=FORMAT,
+            languages=tuple(facts["passages"]),
+            full_text_bytes=(self.public / keys.FULL_TEXT).stat().st_size,
+            index_files=tuple(sizes),
+            index_sizes=tuple(sizes.values()),
+            index_checksums=part_checksums(self.private / keys.INDEX),
+            early_text_bytes=self.searched_bytes if self.searched_bytes <= _MAX_EARLY_TEXT_BYTES else 0,
+        )
 
     def close(self) -> None:
         self._catalog.close()

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections import Counter
+import zlib
+from functools import cache as memoised
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -11,16 +12,20 @@ from pagefront.content.problems import ContentError
 from pagefront.content.site import Site
 from pagefront.content.text import MAX_FILE_BYTES
 from pagefront.protocol.http import json_bytes
-from pagefront.publish.analysed import AnalysedPage
+from pagefront.publish.analysed import AnalysedPage, Passage, section_ends
+from pagefront.publish.index_entries import index_entries
 from pagefront.publish.names import names_of
 from pagefront.publish.output import Output
 from pagefront.publish.parse_cache import ParseCache
 from pagefront.publish.read import Progress, read_body
 from pagefront.publish.report import Report
 from pagefront.publish.resolve import PlannedPage
+from pagefront.publish.standing import Standing, idle_rules, standings
 from pagefront.release.catalog import sort_key
 from pagefront.release.records import PageRecord, Section, name_key
-from pagefront.search.writer import PageKeys
+from pagefront.search.analyser import Analyser
+from pagefront.search.records import PageKeys, Shown
+from pagefront.search.scope import SUPERSEDED, label
 from pagefront.surfaces import article, payload
 from pagefront.surfaces.resources import page_contents
 
@@ -35,18 +40,22 @@ def write_pages(
     output: Output,
     report: Report,
     progress: Progress,
-) -> Counter[str]:
-    """Gives the number of passages in each language."""
+) -> list[str]:
+    """Gives the versions of the docs, the default first."""
     id_ranks = {page_id: rank for rank, page_id in enumerate(sorted(page.id for page in pages))}
     groups: dict[str, int] = {}
-    passages: Counter[str] = Counter()
+    hit_groups: dict[str, int] = {}
+    standing_of, versions = standings(pages, site)
+    report.problems += idle_rules(pages, site)
+    analyser = memoised(lambda language: Analyser(language, site.language))
     for done, page in enumerate(sorted(pages, key=_order)):
         progress("Indexing", done, len(pages))
         body, meta = read_body(cache, page.path, page.position), page.meta
+        standing = standing_of[page.id]
         number, group = len(report.pages), groups.setdefault(page.group, len(groups))
         record = PageRecord(
             *(number, page.id, meta.title, page.url, meta.language, meta.description, page.summary),
-            *(meta.date, list(meta.tags), group, 0, 0),
+            *(meta.date, list(meta.tags), group, 0, 0, standing.version),
         )
         try:
             text = _linked(record, body, links)
@@ -55,16 +64,19 @@ def write_pages(
             continue
         report.pages[page.id] = page.url
         report.digests[page.id] = hashlib.sha256(article.document(record, text.markdown)).hexdigest()[:16]
-        _store(record, body, text, output)
+        record = _store(record, body, text, output)
         output.insert("names", [(name, kind.value, number) for name, kind in names_of(page, site)])
         if not meta.listed:
             report.unlisted.add(page.id)
             continue
-        keys = PageKeys(number, id_ranks[page.id], group, [tag.casefold() for tag in meta.tags])
+        hit_group = hit_groups.setdefault(standing.group, len(hit_groups))
+        keys = PageKeys(number, id_ranks[page.id], hit_group, _labels(page, standing), standing.weight)
         _list(record, keys, text, output)
-        _index(record, keys, body, text, links, output)
-        passages[meta.language] += len(body.passages)
-    return passages
+        entries = index_entries(page, body, analyser(meta.language), meaning=site.meaning)
+        for passage, entry in zip(body.passages, entries, strict=True):
+            output.index.add(keys, entry, _shown(record, passage, text, links))
+        output.searched_bytes = record.start + record.length
+    return versions
 
 
 def _order(page: PlannedPage) -> tuple[bool, tuple[int, str]]:
@@ -95,7 +107,7 @@ def _linked(page: PageRecord, body: AnalysedPage, links: LinkResolver) -> _Linke
     return _Linked(bytes(markdown), offsets)
 
 
-def _store(page: PageRecord, body: AnalysedPage, text: _Linked, output: Output) -> None:
+def _store(page: PageRecord, body: AnalysedPage, text: _Linked, output: Output) -> PageRecord:
     """What it takes to open the page."""
     markdown, offsets = text
     stored = page._replace(start=output.pack(markdown), length=len(markdown))
@@ -104,6 +116,7 @@ def _store(page: PageRecord, body: AnalysedPage, text: _Linked, output: Output) 
     output.insert(
         "outlines", [(page.number, json_bytes(_sections(body, offsets)).decode(), json.dumps(cuts))]
     )
+    return stored
 
 
 def _list(page: PageRecord, keys: PageKeys, text: _Linked, output: Output) -> None:
@@ -111,26 +124,27 @@ def _list(page: PageRecord, keys: PageKeys, text: _Linked, output: Output) -> No
     document = article.document(page, text.markdown)
     output.full_text.write(b"\n---\n\n" + document if page.number else document)
     output.insert("facets", [(page.number, keys.id_rank, page.language)])
-    output.insert("tags", [(tag, page.number) for tag in keys.tags])
+    output.insert("tags", [(name, page.number) for name in keys.labels])
     output.insert("endings", [(name_key(page.id)[::-1], page.number)])
 
 
-def _index(
-    page: PageRecord, keys: PageKeys, body: AnalysedPage, text: _Linked, links: LinkResolver, output: Output
-) -> None:
-    markdown, offsets = text
-    for passage in body.passages:
-        piece = markdown[offsets[passage.start] : offsets[passage.end]].decode().strip("\n").rstrip()
-        shown = links.resolve(passage.opening, page.id) + piece + passage.closing
-        terms = f"{passage.body_terms} {body.place_terms}"
-        output.index.add(keys, passage.heading_terms, terms, (passage.heading, passage.section, shown))
+def _labels(page: PlannedPage, standing: Standing) -> list[str]:
+    labels = [label("tag", tag) for tag in page.meta.tags]
+    labels += [label("version", standing.version)] if standing.version else []
+    return [*labels, SUPERSEDED] if standing.is_superseded else labels
+
+
+def _shown(page: PageRecord, passage: Passage, text: _Linked, links: LinkResolver) -> Shown:
+    start, end = text.offsets[passage.start], text.offsets[passage.end]
+    return Shown(
+        *(passage.heading, passage.section, links.resolve(passage.opening, page.id), passage.closing),
+        *(start, end - start, int(passage.continues), zlib.crc32(text.markdown[start:end])),
+    )
 
 
 def _sections(body: AnalysedPage, offsets: dict[int, int]) -> list[Section]:
-    """Each heading's section runs to the next heading that is not below it."""
-    sections: list[Section] = []
-    ends = dict.fromkeys(range(1, 7), offsets[len(body.text)])
-    for start, level, text, anchor, other_anchors in reversed(body.headings):
-        sections.append(Section(anchor, text, level, offsets[start], ends[level], other_anchors))
-        ends |= dict.fromkeys(range(level, 7), offsets[start])
-    return sections[::-1]
+    ends = section_ends(body.headings, len(body.text))
+    return [
+        Section(anchor, text, level, offsets[start], offsets[end], other_anchors)
+        for (start, level, text, anchor, other_anchors), end in zip(body.headings, ends, strict=True)
+    ]

@@ -3,6 +3,7 @@
 import json
 from bisect import bisect_left, bisect_right
 from functools import lru_cache
+from itertools import starmap
 from pathlib import Path
 from typing import Any
 
@@ -66,18 +67,12 @@ class Catalog:
         """Where a listing goes on after this page, even if it is not in this release."""
         return bisect_right(self._numbers, sort_key(date, page_id), key=self._sort_key)
 
-    def scope(self, since: str | None, tag: str | None, prefix: str | None, language: str | None) -> Scope:
-        before = None
-        if since:
-            before = bisect_left(self._numbers, (sort_key(since, "")[0] + 1, ""), key=self._sort_key)
-        id_ranks = (self._id_rank(prefix), self._id_rank(prefix + _LAST_CHARACTER)) if prefix else None
-        languages = None
-        if language:
-            known = self.facts["passages"]
-            # zh matches zh-cn; and en-us matches en, where the site has nothing closer.
-            languages = tuple(code for code in known if f"{code}-".startswith(f"{language}-"))
-            languages = languages or tuple(code for code in known if language.startswith(f"{code}-"))
-        return Scope(before, id_ranks, tag.casefold() if tag else None, languages)
+    def pages_since(self, day: str) -> int:
+        """How many are dated on or after it. They have the first numbers."""
+        return bisect_left(self._numbers, (sort_key(day, "")[0] + 1, ""), key=self._sort_key)
+
+    def id_ranks(self, prefix: str) -> tuple[int, int]:
+        return self._id_rank(prefix), self._id_rank(prefix + _LAST_CHARACTER)
 
     def sections(self, page: PageRecord) -> list[Section]:
         [(sections,)] = self._all("SELECT sections FROM outlines WHERE number = ?", page.number)
@@ -118,7 +113,7 @@ class Catalog:
         return int((rows or self._all("SELECT coalesce(max(id_rank), 0) + 1 FROM facets"))[0][0])
 
     def _pages(self, clause: str, *values: object) -> list[PageRecord]:
-        pages = map(PageRecord._make, self._all(f"SELECT * FROM pages {clause}", *values))
+        pages = starmap(PageRecord, self._all(f"SELECT * FROM pages {clause}", *values))
         return [page._replace(tags=str(page.tags).split("\n") if page.tags else []) for page in pages]
 
     def _skills(self, clause: str, *values: object) -> list[SkillRecord]:
@@ -137,8 +132,9 @@ def _conditions(scope: Scope) -> tuple[str, list[object]]:
         conditions["number < ?"] = (scope.before,)
     if scope.id_ranks is not None:
         conditions["id_rank >= ? AND id_rank < ?"] = scope.id_ranks
-    if scope.tag is not None:
-        conditions["number IN (SELECT number FROM tags WHERE tag = ?)"] = (scope.tag,)
+    if scope.labels:
+        labelled = "number IN (SELECT number FROM tags WHERE tag = ?)"
+        conditions[" AND ".join([labelled] * len(scope.labels))] = scope.labels
     if scope.languages is not None:
         conditions[f"language IN ({', '.join('?' * len(scope.languages))})"] = scope.languages
     return " AND ".join(conditions), [value for values in conditions.values() for value in values]

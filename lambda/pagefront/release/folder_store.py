@@ -9,6 +9,8 @@ from pathlib import Path
 
 from pagefront.release.store import ConflictError, Entry, MissingError, StoreError
 
+_CHUNK_BYTES = 1 << 20
+
 
 class FolderStore:
     def __init__(self, root: Path) -> None:
@@ -27,9 +29,12 @@ class FolderStore:
             file.seek(start)
             return file.read(length)
 
-    def stream(self, key: str) -> Iterator[bytes]:
+    def stream(self, key: str, part: range | None = None) -> Iterator[bytes]:
         with self._file(key) as path, path.open("rb") as file:
-            yield from iter(lambda: file.read(1 << 20), b"")
+            part = part or range(path.stat().st_size)
+            file.seek(part.start)
+            for start in part[::_CHUNK_BYTES]:
+                yield file.read(min(_CHUNK_BYTES, part.stop - start))
 
     def put(self, key: str, file: Path) -> None:
         with self._file(key) as path:

@@ -5,9 +5,9 @@ from typing import Any, NamedTuple
 
 from pagefront.release import keys
 from pagefront.release.offers import Collection, Prompt, offers_from_json, offers_to_json
-from pagefront.release.store import MissingError, Store, StoreError
+from pagefront.release.store import MissingError, Reader, StoreError
 
-FORMAT = 1
+FORMAT = 2
 # A server rereads the pointer this often, so an invalidation must wait this long.
 RECHECK_SECONDS = 5
 # The path of an obstacle that no one file caused.
@@ -32,6 +32,13 @@ class Manifest(NamedTuple):
     skills: int = 0
     errors: int = 0
     full_text_bytes: int = 0
+    format: int = 1  # A rollback can put an older release in a newer pointer.
+    versions: tuple[str, ...] = ()  # Of the docs, the default first.
+    # With these, a server can fetch all that a search needs at once. In format 1 it must ask the catalog.
+    index_files: tuple[str, ...] = ()
+    index_sizes: tuple[int, ...] = ()
+    index_checksums: tuple[int, ...] = ()
+    early_text_bytes: int = 0  # How much of the pack to fetch with the index.
     rebuild_at: float = 0  # When the same files would give other pages, since one falls due. 0 is never.
     restored_as: str = ""  # A new folder for its public files, if it went live by a rollback or an approval.
 
@@ -101,7 +108,7 @@ class UnreadablePointerError(StoreError):
         self.etag = etag
 
 
-def read_pointer(store: Store) -> tuple[Pointer, str | None]:
+def read_pointer(store: Reader) -> tuple[Pointer, str | None]:
     """The pointer and its ETag, which is None before the first publish."""
     try:
         data, etag = store.get(keys.POINTER)
@@ -113,8 +120,8 @@ def read_pointer(store: Store) -> tuple[Pointer, str | None]:
 def parse_pointer(data: bytes, etag: str) -> Pointer:
     try:
         document = json.loads(data)
-        if document["format"] != FORMAT:
-            raise ValueError(f"its format is {document['format']}, and this version reads {FORMAT}")
+        if document["format"] not in range(1, FORMAT + 1):
+            raise ValueError(f"its format is {document['format']}, and this version reads up to {FORMAT}")
         release = document["release"]
         document["release"] = Manifest(**_known(Manifest._fields, release) | offers_from_json(release))
         document["obstacle"] = document["obstacle"] and Obstacle(

@@ -1,27 +1,35 @@
 """One release, fetched piece by piece as requests need it."""
 
+import mmap
 import shutil
 import tempfile
 import weakref
 import zlib
 from collections import OrderedDict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from pagefront.release import keys
 from pagefront.release.catalog import Catalog
 from pagefront.release.offers import COLLECTIONS
 from pagefront.release.pointer import Pointer
-from pagefront.release.store import Store, StoreError
+from pagefront.release.store import Reader, StoreError
 
 if TYPE_CHECKING:
     from pagefront.release.collection_index import CollectionIndex
-    from pagefront.search.query import SearchIndex
+    from pagefront.search.index import SearchIndex
 
 _CACHE_BYTES = 32 * 1024 * 1024
+_TEXT = "text"
+
+
+class Piece(NamedTuple):
+    start: int
+    length: int
+    checksum: int  # CRC-32.
 
 
 class ScratchError(StoreError):
@@ -29,13 +37,14 @@ class ScratchError(StoreError):
 
 
 class Release:
-    def __init__(self, store: Store, pointer: Pointer, scratch: Path) -> None:
+    def __init__(self, store: Reader, pointer: Pointer, scratch: Path) -> None:
         self.pointer = pointer
         self.manifest = pointer.release
         self._store = store
         self._scratch = scratch
         self._cache: OrderedDict[tuple[str, int, int], bytes] = OrderedDict()
         self._cached_bytes = 0
+        self._text: mmap.mmap | bytes = b""  # The start of the pack, if it came with the index.
         self._cleanup = ExitStack()
         self.close = weakref.finalize(self, self._cleanup.close)
 
@@ -66,7 +75,7 @@ class Release:
         inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
         with self._new_folder() as folder:
             with (folder / "inflated").open("wb") as file:
-                for chunk in self._store.stream(keys.private(self.manifest.id, name)):
+                for chunk in self._store.stream(self._key(name)):
                     file.write(inflater.decompress(chunk))
             if not inflater.eof:
                 raise StoreError(f"{name} is cut short")
@@ -74,31 +83,71 @@ class Release:
 
     @cached_property
     def index(self) -> "SearchIndex":
-        # Imported here, so that only a search pays for the engine.
-        from pagefront.search.query import SearchIndex
+        """Fetched in one round, with the catalog and a small site's text. Meanwhile the engine loads."""
+        # Imported here, so that only a search pays for the threads and the engine.
+        from pagefront.release.download import meanwhile, part_downloads
 
-        facts = self.catalog.facts
+        site = self.manifest
+        sizes = dict(zip(site.index_files, site.index_sizes, strict=False))
+        if site.format == 1:
+            sizes = self.catalog.facts["index_files"]
         with self._new_folder() as folder:
-            chunks = self._store.stream(keys.private(self.manifest.id, keys.INDEX))
-            _split_into_files(chunks, facts["index_files"], folder)
-            return SearchIndex(folder, facts["passages"], self.manifest.language)
+            tasks = [
+                lambda: self.catalog,
+                *part_downloads(self._store, self._key(keys.INDEX), sizes, site.index_checksums, folder),
+                *part_downloads(
+                    self._store, self._key(keys.PACK), {_TEXT: site.early_text_bytes}, (), folder
+                ),
+            ]
+            with meanwhile(tasks):
+                from pagefront.search.index import SearchIndex
+            index = SearchIndex(folder, self.catalog.facts, site.language)
+            if site.early_text_bytes:
+                with (folder / _TEXT).open("rb") as file:
+                    self._text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return index
 
     def read(self, start: int, length: int) -> bytes:
         """Bytes of the pack."""
-        return self._read(keys.private(self.manifest.id, keys.PACK), start, length)
+        if start + length <= len(self._text):
+            return self._text[start : start + length]
+        return self._read(self._key(keys.PACK), start, length)
+
+    def read_together(self, pieces: Sequence[Piece]) -> list[bytes]:
+        """Pieces of the pack. Those that are not here yet are fetched in one round."""
+        from pagefront.release.download import meanwhile
+
+        key = self._key(keys.PACK)
+        places = [(key, start, length) for start, length, _ in pieces if start + length > len(self._text)]
+        missing = [place for place in places if place[2] and place not in self._cache]
+        with meanwhile(partial(self._store.get_range, *place) for place in missing) as fetches:
+            pass
+        for place, fetch in zip(missing, fetches, strict=True):
+            self._keep(place, fetch.result())
+        texts = [self.read(start, length) for start, length, _ in pieces]
+        if any(zlib.crc32(text) != piece.checksum for text, piece in zip(texts, pieces, strict=True)):
+            # The damage may have been done on the way here, so the next request fetches afresh.
+            self._text, self._cache, self._cached_bytes = b"", OrderedDict(), 0
+            raise StoreError(f"{key} is damaged")
+        return texts
 
     def read_full_text(self) -> bytes:
         key = keys.public(self.manifest.public_id, keys.FULL_TEXT)
         return self._read(key, 0, self.manifest.full_text_bytes)
+
+    def _key(self, name: str) -> str:
+        return keys.private(self.manifest.id, name)
 
     def _read(self, key: str, start: int, length: int) -> bytes:
         place = (key, start, length)
         if place in self._cache:
             self._cache.move_to_end(place)
             return self._cache[place]
-        data = self._store.get_range(key, start, length) if length else b""
-        if len(data) != length:
-            raise StoreError(f"{key} is cut short")
+        return self._keep(place, self._store.get_range(*place)) if length else b""
+
+    def _keep(self, place: tuple[str, int, int], data: bytes) -> bytes:
+        if len(data) != place[2]:
+            raise StoreError(f"{place[0]} is cut short")
         self._cache[place] = data
         self._cached_bytes += _cost(data)
         while self._cached_bytes > _CACHE_BYTES:
@@ -123,18 +172,3 @@ class Release:
 
 def _cost(data: bytes) -> int:
     return len(data) + 300  # An entry takes memory too.
-
-
-def _split_into_files(chunks: Iterator[bytes], sizes: dict[str, int], folder: Path) -> None:
-    """The index is its files end to end, so it is unpacked as it arrives and needs its room only once."""
-    pending = memoryview(b"")
-    for name, size in sizes.items():
-        with (folder / name).open("wb") as file:
-            while size:
-                pending = pending or memoryview(next(chunks, b""))
-                if not pending:
-                    raise StoreError("The index is cut short")
-                written = file.write(pending[:size])
-                pending, size = pending[written:], size - written
-    if len(pending) or any(chunks):
-        raise StoreError("The index is longer than its catalog says")

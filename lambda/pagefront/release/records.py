@@ -10,11 +10,13 @@ SCHEMA = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT) WITHOUT ROWID;
 CREATE TABLE pages (
     number INTEGER PRIMARY KEY, id TEXT UNIQUE, title TEXT, url TEXT, language TEXT, description TEXT,
-    summary TEXT, date TEXT, tags TEXT, translation_group INTEGER, start INTEGER, length INTEGER
+    summary TEXT, date TEXT, tags TEXT, translation_group INTEGER, start INTEGER, length INTEGER,
+    version TEXT
 );
 -- Narrow, so that a filter can scan all of it in a millisecond.
 CREATE TABLE facets (number INTEGER PRIMARY KEY, id_rank INTEGER, language TEXT);
 CREATE INDEX facets_by_id ON facets (id_rank, language);
+-- Each page's labels: its tags, and whatever else a filter asks for by name.
 CREATE TABLE tags (tag TEXT, number INTEGER, PRIMARY KEY (tag, number)) WITHOUT ROWID;
 CREATE TABLE names (name TEXT, kind INTEGER, number INTEGER, PRIMARY KEY (name, kind, number)) WITHOUT ROWID;
 -- Each id written backwards, so that one with a slip near its start has neighbours too.
@@ -41,6 +43,7 @@ class PageRecord(NamedTuple):
     translation_group: int
     start: int  # Its markdown's place in the pack.
     length: int
+    version: str = ""  # Format 1 has none.
 
 
 class Section(NamedTuple):

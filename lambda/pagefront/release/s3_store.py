@@ -62,10 +62,11 @@ class S3Store:
         raise MissingError(f"{key} no longer has the version {etag}")
 
     def get_range(self, key: str, start: int, length: int) -> bytes:
-        return b"".join(self._chunks(key, self._open(key, Range=f"bytes={start}-{start + length - 1}")))
+        return b"".join(self.stream(key, range(start, start + length)))
 
-    def stream(self, key: str) -> Iterator[bytes]:
-        return self._chunks(key, self._open(key))
+    def stream(self, key: str, part: range | None = None) -> Iterator[bytes]:
+        wanted = {"Range": f"bytes={part.start}-{part.stop - 1}"} if part else {}
+        return self._chunks(key, self._open(key, **wanted))
 
     def put(self, key: str, file: Path) -> None:
         described: dict[str, Any] = {}

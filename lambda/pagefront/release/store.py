@@ -24,13 +24,19 @@ class Entry(NamedTuple):
     modified: float = 0  # By the store's own clock. It changes even when the same bytes are written again.
 
 
-class Store(Protocol):
-    def get(self, key: str, if_match: str | None = None) -> tuple[bytes, str]:
+class Reader(Protocol):
+    """All that a server needs."""
+
+    def get(self, key: str) -> tuple[bytes, str]:
         """The object and its ETag."""
 
     def get_range(self, key: str, start: int, length: int) -> bytes: ...
 
-    def stream(self, key: str) -> Iterator[bytes]: ...
+    def stream(self, key: str, part: range | None = None) -> Iterator[bytes]: ...
+
+
+class Store(Reader, Protocol):
+    def get(self, key: str, if_match: str | None = None) -> tuple[bytes, str]: ...
 
     def put(self, key: str, file: Path) -> None: ...
 

@@ -1,1 +1,1 @@
-"""The analyser, the index writer and the query."""
+"""The analyser, the index writer, and a search's stages, which index.py puts in order."""

@@ -11,6 +11,8 @@ import Stemmer
 _COMPOUNDING = frozenset({"af", "da", "de", "et", "fi", "hu", "is", "nb", "nl", "nn", "no", "sv"})
 # In any other language, only a word this long is taken for a compound.
 _LONG_WORD = 15
+# In these, suffixes pile up past what a stemmer removes, so a word is also indexed by its first letters.
+_ROOT_LETTERS = {"tr": 5, "az": 5}
 _MAX_TERM = 80
 _MAX_CACHED_CHUNKS = 400_000
 
@@ -19,9 +21,14 @@ _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_CJK}{_UNSPACED}]]"
 _TOKEN = regex.compile(
     rf"(?P<cjk>[{_CJK}]+)|(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|{_LETTER}+(?:(?:[._:/@=+-]{{1,2}}|'){_LETTER}+)*(?:\+\+|#(?!\w))?",
+    rf"|(?P<spaced>{_LETTER}+(?:(?:[._:/@=+-]{{1,2}}|'){_LETTER}+)*(?:\+\+|#(?!\w))?)"
+    # An operator such as ?? or =>, standing alone. Markdown's own **, -- and ~~ are left out.
+    r"""|(?<![^\s`"'(“‘])(?![*~\-]{2})[?!=<>&|+*/%^~:.\-]{2,3}(?=[`"')”]|[,?]?(?!\S))""",
     regex.V1,
 )
+# What makes --watch, $ref, .NET or __init__ another thing than its word. It is matched backwards from that.
+_SIGIL = regex.compile(r"(?r)(?<![\w.$-])(?:--?|[$@.#])|(?<!\w)__?")
+_SIGIL_ENDS = frozenset("-$@.#_")
 _WORD = regex.compile(rf"{_LETTER}+", regex.V1)
 _CAMEL_PART = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll}{2})|\p{Lu}*[^\p{Lu}]+|\p{Lu}+")
 _SEGMENT_BREAK = regex.compile(r"[/@=]+|(?<=\+\+)|:(?=\d+$)")
@@ -42,11 +49,16 @@ class Term(NamedTuple):
 class Analyser:
     def __init__(self, language: str, site_language: str) -> None:
         # Each language has terms of its own, so that each has its own statistics.
-        self._prefix = "" if language == site_language else f"{language}|"
+        self.prefix = "" if language == site_language else f"{language}|"
         base = language.partition("-")[0]
         self._stem = _stemmer(base)
         self._compound_size = 5 if base in _COMPOUNDING else _LONG_WORD
+        self._root_letters = _ROOT_LETTERS.get(base, 0)
         self._known: dict[str, str] = {}
+
+    def stem(self, plain: str) -> str:
+        """The term for a word in lower case and without accents."""
+        return self.prefix + self._stem(plain)
 
     def index_text(self, text: str) -> str:
         """The terms, between spaces."""
@@ -59,16 +71,21 @@ class Analyser:
         terms: list[Term] = []
         for token in _TOKEN.finditer(text):
             word = token[0]
-            if word.isascii() and word.isalpha() and word[1:].islower() and len(word) < self._compound_size:
+            is_simple = word.isascii() and word.isalpha() and word[1:].islower() and not self._root_letters
+            if is_simple and len(word) < self._compound_size:
                 plain = word.lower()  # Most words are like this, and need nothing more.
-                terms.append(Term(self._prefix + self._stem(plain), "word", plain))
+                terms.append(Term(self.prefix + self._stem(plain), "word", plain))
             elif token["cjk"]:
                 terms += self._cjk(word)
             elif token["unspaced"]:
                 terms += (self._term(gram, "word") for gram in _grams(word, 3) or [word])
                 terms += (self._term(gram, "character") for gram in _grams(word, 2))
-            else:
+            elif token["spaced"]:
                 terms += self._spaced(word)
+            else:
+                terms.append(self._term(f"={word}", "exact"))
+            if text[token.start() - 1 : token.start()] in _SIGIL_ENDS and word[0].isalpha():
+                terms += self._with_sigil(text, token)
         return terms
 
     def _learn(self, chunk: str) -> str:
@@ -81,7 +98,7 @@ class Analyser:
         return terms
 
     def _term(self, text: str, kind: Literal["word", "exact", "gram", "character"]) -> Term:
-        return Term(self._prefix + text, kind, text)
+        return Term(self.prefix + text, kind, text)
 
     def _cjk(self, run: str) -> Iterator[Term]:
         yield from (self._term(gram, "word") for gram in _grams(run, 2))
@@ -104,6 +121,14 @@ class Analyser:
                 if exact and not exact.isalnum() and len(exact) <= _MAX_TERM:
                     yield self._term("=" + _VERSION_PREFIX.sub("", exact), "exact")
 
+    def _with_sigil(self, text: str, token: "regex.Match[str]") -> Iterator[Term]:
+        if not token["spaced"] or not (sigil := _SIGIL.match(text, 0, token.start())):
+            return
+        closing = "__" if sigil[0] == "__" and text.startswith("__", token.end()) else ""
+        if closing or not text.startswith("_", token.end()):  # Else it is _emphasis_.
+            name = token[0].casefold().partition("=")[0][:_MAX_TERM]
+            yield self._term(f"={sigil[0]}{name}{closing}", "exact")
+
     def grams(self, word: str) -> list[Term]:
         return [
             self._term(f"~{gram}", "gram") for gram in _grams(_unaccented(word[:_MAX_TERM].casefold()), 4)
@@ -115,7 +140,9 @@ class Analyser:
         # The plain form lets cafe find café. The typed form is what the stemmer was made for.
         forms = [plain] if plain == typed else [plain, typed]
         for stem in dict.fromkeys(map(self._stem, forms)):
-            yield Term(self._prefix + stem, kind, plain)
+            yield Term(self.prefix + stem, kind, plain)
+        if self._root_letters:
+            yield Term(f"{self.prefix}^{plain[: self._root_letters]}", kind, plain)
 
 
 def _grams(run: str, size: int) -> list[str]:

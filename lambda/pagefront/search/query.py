@@ -1,183 +1,165 @@
-"""Finds the best passage of each of the best pages."""
+"""Reads a query: its language, its typos, and what each of its terms is worth."""
 
-import json
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import NamedTuple, cast
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
 
-from tantivy import DocAddress, FieldType, Index, Occur, Query
+from pagefront.search import spelling
+from pagefront.search.analyser import Term
+from pagefront.search.languages import PROBE_CHARACTERS, rank_languages
+from pagefront.search.question_words import filler_words, question_words, without_question_phrases
+from pagefront.search.statistics import Statistics, rarity
 
-from pagefront.search.scope import Scope
-from pagefront.search.weights import PROBE_CHARACTERS, Weigher, Weighted
-
-_HEADING_BOOST = 0.3
-_TITLE_BOOST = 0.3
-_TITLES_COMPARED = 5
-# A page with a second good passage is more likely to be about the query.
-_SECOND_PASSAGE_SHARE = 0.1
-_OTHER_LANGUAGE_SHARE = 0.6
-# About the most that a page can score for each unit of weight. BM25's own part is k1 + 1.
-_BEST_CASE = 2.2 * (1 + _HEADING_BOOST) * (1 + _SECOND_PASSAGE_SHARE)
-# This many languages are always searched; the rest only while hits are lacking.
-_LANGUAGES_SEARCHED = 3
-# Passages asked of the engine. The fewer, the more weak matches it can skip.
-_MIN_CANDIDATES = 50
-_CANDIDATES_PER_HIT = 5
-_MAX_ROUNDS = 4
-# Up to this many pages, it is quicker to list a range's passages than to test each match against it.
-_NARROW_RANGE = 4000
-
-_Scored = list[tuple[float, DocAddress]]
+# A word counts once, however many terms stand for it: the lesser kinds come several to a word.
+_KIND_WEIGHTS = {"word": 1.0, "exact": 1.0, "part": 0.3, "gram": 0.25, "character": 0.5}
+# An exact term also takes this many times the weight of its parts, so that it outranks them.
+_EXACT_LEAD = 2.0
+# In a query of more words than this, the others say as much of its subject.
+_KEYWORD_QUERY = 3
+_EXACT_LEAD_IN_A_SENTENCE = 0.25
+_QUESTION_WORD_SHARE = 0.1
+# A guess may be wrong, so it gets at most this share of its own weight, and of the words' that did match.
+_GUESS_SHARE = 0.9
+# These bound the time that any query takes.
+_MAX_LOOKUPS = 200
+_MAX_TERMS = 48
+_MAX_GUESSES = 3
+_MAX_COMPOUNDS = 8
+# Scoring costs time for each passage that has a term, and common terms add little.
+_MAX_POSTINGS = 150_000
 
 
-class Hit(NamedTuple):
-    page: int
-    heading: str
-    section: str
-    text: str
+class Weighted(NamedTuple):
+    term: str
+    weight: float
+    boost: float  # The weight, over the rarity in all languages that the engine multiplies by.
 
 
-@dataclass
-class _Candidate:
-    page: int
-    group: int
-    address: DocAddress
-    score: float
-    language: str = ""
-    has_second: bool = False
+class Query:
+    """One query, as the site's pages can answer it. `languages` must not be empty."""
 
-
-class SearchIndex:
-    def __init__(self, folder: Path, passages: Mapping[str, int], site_language: str) -> None:
-        index = Index.open(str(folder))
-        index.config_reader("manual")  # The default polls the folder from a thread.
-        self._schema = index.schema
-        self._searcher = index.searcher()
-        self._languages = list(passages)
-        self._site_language = site_language
-        self._weigher = Weigher(passages, site_language, self._searcher.doc_freq)
-
-    def search(self, text: str, limit: int, scope: Scope, title_of: Callable[[int], str]) -> list[Hit]:
-        allowed = [code for code in self._languages if scope.languages is None or code in scope.languages]
-        languages, rarities = self._weigher.rank_languages(text, allowed)
-        # The first translation found is the one shown: the query's language, else the site's.
-        languages[1:] = sorted(languages[1:], key=lambda language: language != self._site_language)
-        best: dict[int, _Candidate] = {}
-        for position, language in enumerate(languages):
-            if position >= _LANGUAGES_SEARCHED and len(best) >= limit:
-                break
-            # Analysing a long query is most of its cost, so only its own language gets all of it.
-            read = text[:PROBE_CHARACTERS] if position else text
-            terms = self._weigher.weigh(read, languages[0], language, rarities)
-            share = _OTHER_LANGUAGE_SHARE if position else 1
-            reach = share * _BEST_CASE * sum(term.weight for term in terms)
-            if not terms or sum(candidate.score > reach for candidate in best.values()) >= limit:
-                continue  # No page in this language could be among the hits.
-            for candidate in self._best_pages(terms, limit, scope):
-                candidate.score *= share
-                candidate.language = language
-                best.setdefault(candidate.group, candidate)
-        ranked = sorted(best.values(), key=_rank)[: max(limit, _TITLES_COMPARED)]
-        if len(text) <= PROBE_CHARACTERS:
-            for candidate in ranked:
-                self._favour_if_named(candidate, title_of(candidate.page), text, languages[0])
-        return [self._hit(candidate) for candidate in sorted(ranked, key=_rank)[:limit]]
-
-    def _favour_if_named(self, candidate: _Candidate, title: str, text: str, asked_in: str) -> None:
-        named = self._weigher.title_share(text, asked_in, candidate.language, title)
-        if named >= 0.5:
-            candidate.score *= 1 + _TITLE_BOOST * named
-            # Every passage has the title's words, so the one that repeats them most is no better.
-            candidate.address = self._first_passage(candidate.page)
-
-    def _first_passage(self, page: int) -> DocAddress:
-        # Equal scores rank in the order of writing.
-        return self._searcher.search(self._passages_of(page), 1, count=False).hits[0][1]
-
-    def _best_pages(self, terms: list[Weighted], limit: int, scope: Scope) -> list[_Candidate]:
-        clauses = [
-            (
-                Occur.Should,
-                Query.boost_query(Query.term_query(self._schema, field, term, "freq"), boost * share),
-            )
-            for field, share in (("body", 1.0), ("heading", _HEADING_BOOST))
-            for term, _, boost in terms
-        ]
-        matching = Query.boolean_query(clauses)
-        filters = self._filters(scope)
-        wanted = max(_MIN_CANDIDATES, _CANDIDATES_PER_HIT * limit)
-        # A bare union of terms is the one query for which the engine can skip weak matches.
-        # So for a wide scope, that query's hits are sifted, and are usually enough.
-        if filters and len(sifted := self._sift(matching, wanted, scope)) >= limit:
-            return sifted
-        pages: dict[int, _Candidate] = {}
-        for _ in range(_MAX_ROUNDS):
-            query = Query.boolean_query([(Occur.Must, matching), *filters]) if filters else matching
-            hits = self._searcher.search(query, wanted, count=False).hits
-            before = set(pages)
-            self._collect(hits, pages)
-            if len(hits) < wanted or len(pages) >= limit:
-                break
-            # A few long pages filled the list, so look again without them.
-            filters += [(Occur.MustNot, self._passages_of(page)) for page in pages.keys() - before]
-        return list(pages.values())
-
-    def _sift(self, matching: Query, wanted: int, scope: Scope) -> list[_Candidate]:
-        ranges = _ranges(scope)
-        if scope.tag is not None or any(len(allowed) <= _NARROW_RANGE for allowed in ranges.values()):
-            return []
-        hits = self._searcher.search(matching, wanted, count=False).hits
-        for field, allowed in ranges.items():
-            hits = [
-                hit for hit, value in zip(hits, self._values(field, hits), strict=True) if value in allowed
-            ]
-        pages: dict[int, _Candidate] = {}
-        self._collect(hits, pages)
-        return list(pages.values())
-
-    def _values(self, field: str, hits: _Scored) -> list[int]:
-        return cast(list[int], self._searcher.fast_field_values(field, [address for _, address in hits]))
-
-    def _collect(self, hits: _Scored, pages: dict[int, _Candidate]) -> None:
-        numbers, groups = self._values("number", hits), self._values("group", hits)
-        for (score, address), number, group in zip(hits, numbers, groups, strict=True):
-            if number not in pages:
-                pages[number] = _Candidate(number, group, address, score)
-            elif not pages[number].has_second:
-                pages[number].score += score * _SECOND_PASSAGE_SHARE
-                pages[number].has_second = True
-
-    def _filters(self, scope: Scope) -> list[tuple[Occur, Query]]:
-        filters = [self._range(field, allowed) for field, allowed in _ranges(scope).items()]
-        if scope.tag is not None:
-            filters.append(Query.term_query(self._schema, "tag", scope.tag, "basic"))
-        return [(Occur.Must, Query.const_score_query(query, 0)) for query in filters]
-
-    def _passages_of(self, page: int) -> Query:
-        return self._range("number", range(page, page + 1))
-
-    def _range(self, field: str, allowed: range) -> Query:
-        if not allowed:
-            return Query.empty_query()
-        narrow = len(allowed) <= _NARROW_RANGE
-        return Query.range_query(
-            self._schema, field, FieldType.Integer, allowed[0], allowed[-1], use_inverted_index=narrow
+    def __init__(
+        self, text: str, site: Statistics, languages: list[str], completions: Callable[[str], list[str]]
+    ) -> None:
+        self._text = text = without_question_phrases(text)
+        self._site = site
+        self.languages, self._rarities = rank_languages(site, text, languages)
+        self.language = self.languages[0]
+        self._asking = question_words(self.language)
+        terms = _unique(site.terms(self.language, text))[:_MAX_LOOKUPS]
+        chunks = [chunk for chunk in text.split() if chunk.lower().strip("?") not in self._asking]
+        self._is_keywords = len(chunks) <= _KEYWORD_QUERY
+        # Vectors cannot tell catalogMode from catalog, or 1.2 from 1.3.
+        self.is_identifier = self._is_keywords and any(
+            term.kind == "part" or _is_identifier(term) for term in terms
         )
+        words = [term for term in terms if term.kind == "word" and term.source not in self._asking]
+        known = {term.source for term in words if site.frequency(term.text)} | self._rarities.keys()
+        self.unknown = list(dict.fromkeys(term.source for term in words if term.source not in known))
+        analyser = site.analysers[self.language]
+        self.guesses = {
+            word: found
+            for word in [word for word in self.unknown if word.isalpha()][:_MAX_GUESSES]
+            if (found := spelling.guess(word, analyser, site.frequency, completions))
+        }
 
-    def _hit(self, candidate: _Candidate) -> Hit:
-        stored = self._searcher.doc(candidate.address)["passage"][0]
-        return Hit(candidate.page, *json.loads(stored))
+    def weigh(self, language: str) -> list[Weighted]:
+        """The terms to look for in the pages of this language."""
+        site = self._site
+        terms = self._terms(language)
+        counts = {term.text: site.frequency(term.text) for term in terms}
+        terms += self._inside_compounds(language, terms, counts)
+        found = sorted((term for term in _unique(terms) if counts[term.text]), key=lambda t: counts[t.text])
+        forms = Counter(term.source for term in found)
+        asking = self._asking | question_words(language)
+        lead = _EXACT_LEAD if self._is_keywords else _EXACT_LEAD_IN_A_SENTENCE
+
+        def worth(term: Term) -> float:
+            rare = self._rarities.get(term.source) or rarity(counts[term.text], site.passages[language])
+            share = _QUESTION_WORD_SHARE if term.source in asking else 1
+            return _KIND_WEIGHTS[term.kind] * share * rare / forms[term.source]
+
+        weights: dict[str, float] = {}
+        postings = 0
+        for term in found[:_MAX_TERMS]:
+            postings += counts[term.text]
+            if postings > _MAX_POSTINGS and len(weights) >= 2:
+                break
+            weights[term.text] = worth(term)
+            if _is_identifier(term):
+                parts = (
+                    part for part in found if part.kind in ("word", "part") and part.source in term.source
+                )
+                weights[term.text] += lead * sum(map(worth, parts))
+        if language == self.language:
+            matched = sum(worth(term) for term in found if term.kind == "word" and term.source not in asking)
+            for guesses in self.guesses.values():
+                counts |= {guess.term: site.frequency(guess.term) for guess in guesses}
+                # Several completions stand for one word, which is as common as all of them together.
+                rare = rarity(sum(counts[guess.term] for guess in guesses), site.passages[language])
+                for guess in guesses:
+                    weights.setdefault(guess.term, _GUESS_SHARE * min(rare, matched or rare))
+        return [
+            Weighted(term, weight, weight / rarity(counts[term], site.total))
+            for term, weight in weights.items()
+        ]
+
+    def unmatched_weight(self) -> float:
+        """What the words that no page has would be worth if one page had them."""
+        unmatched = [word for word in self.unknown if word not in self.guesses]
+        return len(unmatched) * rarity(1, self._site.passages[self.language])
+
+    def corrected(self) -> str:
+        text = self._text
+        for word, (guess, *_) in self.guesses.items():
+            text = text.replace(word, guess.word).replace(word.title(), guess.word)
+        return text
+
+    def word_rarity(self, word: str) -> float:
+        """Of an English word."""
+        return self._site.english_rarity(word) * (_QUESTION_WORD_SHARE if word in self._asking else 1)
+
+    def title_share(self, language: str, title: str) -> float:
+        """How much of the title is the query's subject, or 0 if it lacks a word of that."""
+        if len(self._text) > PROBE_CHARACTERS:
+            return 0
+        in_title = set(self._site.analysers[language].index_text(title).split())
+        aside = self._asking | filler_words(self.language)
+        asked = self._site.terms(language, self.corrected())
+        needed = [term for term in asked if term.source not in aside]
+        if not needed or any(t.text not in in_title for t in needed if t.kind == "word" or _is_identifier(t)):
+            return 0
+        return len(in_title & {term.text for term in asked}) / (len(in_title) or 1)
+
+    def _terms(self, language: str) -> list[Term]:
+        if language == self.language:
+            return _unique(self._site.terms(language, self._text))[:_MAX_LOOKUPS]
+        # 4-grams would count a shared word twice, and put this language ahead.
+        terms = _unique(self._site.terms(language, self._text[:PROBE_CHARACTERS]))
+        return [term for term in terms if term.kind != "gram"]
+
+    def _inside_compounds(self, language: str, terms: list[Term], counts: dict[str, int]) -> list[Term]:
+        """The 4-grams of each word that no page has alone, if all of them occur inside longer words."""
+        grams: list[Term] = []
+        absent = [term.source for term in terms if term.kind == "word" and not counts[term.text]]
+        for word in absent[:_MAX_COMPOUNDS]:
+            inside = self._site.analysers[language].grams(word)
+            counts |= {gram.text: self._site.frequency(gram.text) for gram in inside}
+            if len(inside) > 2 and all(counts[gram.text] for gram in inside):
+                grams += inside
+        return grams
 
 
-def _rank(candidate: _Candidate) -> tuple[float, int]:
-    return -candidate.score, candidate.page
+def _unique(terms: list[Term]) -> list[Term]:
+    """Each term once, as its weightiest kind, and the weighty kinds first."""
+    unique: dict[str, Term] = {}
+    for term in sorted(terms, key=lambda term: -_KIND_WEIGHTS[term.kind]):
+        unique.setdefault(term.text, term)
+    return list(unique.values())
 
 
-def _ranges(scope: Scope) -> dict[str, range]:
-    ranges = {}
-    if scope.before is not None:
-        ranges["number"] = range(scope.before)
-    if scope.id_ranks is not None:
-        ranges["id_rank"] = range(*scope.id_ranks)
-    return ranges
+def _is_identifier(term: Term) -> bool:
+    """An exact term, but not one like read-only or async/await, which pages write in several ways."""
+    typed = term.source[1:]
+    is_prose = typed[:1].isalpha() and typed.replace("-", "").replace("/", "", 1).isalpha()
+    return term.kind == "exact" and not is_prose

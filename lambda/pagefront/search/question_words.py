@@ -3,6 +3,8 @@
 They are written as the analyser folds them: in lower case, and without accents.
 """
 
+import re
+
 _WORDS = {
     "en": "what which who whom when where why how do does did can could should would is are was were am "
     "i my me we there it a an the",
@@ -15,5 +17,34 @@ _WORDS = {
     "nl": "wat welke wie wanneer waar waarom hoe hoeveel kan ik mijn is zijn er",
     "pt": "que qual quais quem quando onde como quanto quantos posso eu meu minha",
     "ru": "что какой какая какие кто когда где почему как сколько можно ли я мне такое",
+    "tr": "ne nedir neydi neden nasil hangi hangisi kim kimdir kimdi nerede kac mi mu bir",
 }
-QUESTION_WORDS = {language: frozenset(words.split()) for language, words in _WORDS.items()}
+_QUESTION_WORDS = {language: frozenset(words.split()) for language, words in _WORDS.items()}
+# These may matter in a passage. But with a page's title and no more, they only ask for that page.
+_FILLER = {
+    "en": "to of in on for with about you s please tell explain describe define definition mean means "
+    "overview introduction set up setup use using work works",
+}
+_FILLER_WORDS = {language: frozenset(words.split()) for language, words in _FILLER.items()}
+# Where words are not spaced, terms run across them, so these are cut out of the query instead.
+_PHRASES = (
+    r"(?:とは|って|は)(?:何|なん|なに)(?:ですか|でしょうか|か|(?!\w))|(?:とは|ですか|ますか|でしょうか)(?!\w)"
+    r"|(?:について|を)教えて(?:ください)?"
+    r"|什[么麼]是|是什[么麼]|如何|怎[么麼][样樣]?|[吗嗎呢](?!\w)"
+    r"|(?:이?란|[은는이가]) (?:무엇|뭐)\w*"
+)
+
+
+def question_words(language: str) -> frozenset[str]:
+    return _QUESTION_WORDS.get(language.partition("-")[0], frozenset())
+
+
+def filler_words(language: str) -> frozenset[str]:
+    return _FILLER_WORDS.get(language.partition("-")[0], frozenset())
+
+
+def without_question_phrases(query: str) -> str:
+    if query.isascii():
+        return query
+    rest = re.sub(_PHRASES, " ", query)
+    return rest if any(map(str.isalnum, rest)) else query

@@ -1,20 +1,23 @@
-"""Writes the search index: one document for each passage."""
+"""Writes the search index: one document and one vector for each passage."""
 
 import json
+from collections import Counter
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any
 
 import tantivy
 
+from pagefront.search.meaning import NO_ROW, VECTORS_FILE
+from pagefront.search.passage_vectors import PassageVectors
+from pagefront.search.records import Entry, PageKeys, Shown, engine_pull
+from pagefront.search.scope import SUPERSEDED
+from pagefront.search.statistics import Statistics
+
 _HEAP_BYTES = 300_000_000
 _BALLAST_TERMS = 1_000_000  # In one document.
-
-
-class PageKeys(NamedTuple):
-    number: int
-    id_rank: int
-    group: int  # Shared by translations.
-    tags: list[str]
+# Weighing while it searches keeps the engine from skipping weak matches. With under this share of
+# passages weighted, they cannot crowd out the rest, and weighing the candidates is enough.
+_CROWD = 0.02
 
 
 class IndexWriter:
@@ -24,38 +27,61 @@ class IndexWriter:
         for name in ("body", "heading"):
             schema.add_text_field(name, tokenizer_name="whitespace", index_option="freq")
         schema.add_text_field("tag", tokenizer_name="raw", index_option="basic")
-        for name in ("number", "id_rank", "group"):
+        for name in ("number", "id_rank"):
             schema.add_integer_field(name, fast=True, indexed=True)
-        # Stored here, so that a search reads nothing from S3.
+        for name in ("group", "row"):
+            schema.add_integer_field(name, fast=True)
+        for name in ("weight", "pull"):
+            schema.add_float_field(name, fast=True)
         schema.add_bytes_field("passage", stored=True)
         folder.mkdir()
         self._folder = folder
         self._terms = 0
-        index = tantivy.Index(schema.build(), path=str(folder))
-        index.config_reader("manual")
+        self._passages: Counter[str] = Counter()  # By language.
+        self._weights: Counter[float] = Counter()
+        self._has_superseded = False
+        self._vectors = PassageVectors()
+        self._index = tantivy.Index(schema.build(), path=str(folder))
+        self._index.config_reader("manual")
         # One thread keeps the passages in order, so that equal scores rank alike in every build.
-        self._writer = index.writer(_HEAP_BYTES, num_threads=1)
+        self._writer = self._index.writer(_HEAP_BYTES, num_threads=1)
 
-    def add(self, page: PageKeys, heading_terms: str, body_terms: str, passage: tuple[str, str, str]) -> None:
-        """`passage` is what a hit shows: heading, section and text."""
+    def add(self, page: PageKeys, entry: Entry, shown: Shown) -> None:
         document = tantivy.Document()
-        document.add_text("body", terms := f"{heading_terms} {body_terms}")
-        self._terms += terms.count(" ")
-        document.add_text("heading", heading_terms)
-        for tag in page.tags:
-            document.add_text("tag", tag)
+        document.add_text("body", body := f"{entry.heading_terms} {entry.body_terms}")
+        document.add_text("heading", entry.heading_terms)
+        for label in page.labels:
+            document.add_text("tag", label)
         document.add_integer("number", page.number)
         document.add_integer("id_rank", page.id_rank)
         document.add_integer("group", page.group)
-        document.add_bytes("passage", json.dumps(passage, ensure_ascii=False).encode())
+        document.add_integer("row", self._vectors.add(*entry.words) if entry.words else NO_ROW)
+        document.add_float("weight", page.weight)
+        document.add_float("pull", engine_pull(page.weight))
+        document.add_bytes("passage", json.dumps(shown, ensure_ascii=False, separators=(",", ":")).encode())
         self._writer.add_document(document)
+        self._terms += body.count(" ")
+        self._passages[entry.language] += 1
+        self._weights[page.weight] += 1
+        self._has_superseded |= SUPERSEDED in page.labels
 
-    def finish(self) -> list[Path]:
-        """The files that make up the index."""
+    def finish(self, site_language: str) -> tuple[list[Path], dict[str, Any]]:
+        """The files that make up the index, and the facts that its reader needs."""
         self._add_ballast()
         self._writer.commit()
         self._writer.wait_merging_threads()
-        return sorted(path for path in self._folder.iterdir() if not path.name.startswith("."))
+        self._index.reload()
+        passages = dict(sorted(self._passages.items()))
+        statistics = Statistics(passages, site_language, self._index.searcher().doc_freq)
+        lighter = self._weights.total() - self._weights[max(self._weights, default=1)]
+        facts = {
+            "passages": passages,
+            "dimensions": self._vectors.write(self._folder / VECTORS_FILE, statistics.english_rarity),
+            "weighted": any(weight != 1 for weight in self._weights),
+            "crowded": lighter > _CROWD * self._passages.total(),
+            "superseded": self._has_superseded,
+        }
+        return sorted(path for path in self._folder.iterdir() if not path.name.startswith(".")), facts
 
     def _add_ballast(self) -> None:
         """Doubles the average length with a term that no query has.

@@ -27,6 +27,7 @@ def details(page: PageRecord) -> dict[str, Any]:
         "description": page.description,
         "date": page.date,
         "tags": page.tags,
+        "version": page.version,
     }
     return {name: value for name, value in known.items() if value}
 

@@ -15,6 +15,7 @@ class Notes:
     page: str | None = None
     query: str | None = None
     hits: int | None = None
+    weak: bool = False  # There were hits, but even the best lacked much of the query.
 
 
 @dataclass(frozen=True)

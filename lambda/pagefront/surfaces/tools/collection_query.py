@@ -7,7 +7,7 @@ from operator import and_, or_
 from pagefront.release.collection_index import ALL_TERMS, NAME_TERMS, CollectionIndex
 from pagefront.release.offers import Collection
 from pagefront.search.analyser import Analyser
-from pagefront.search.question_words import QUESTION_WORDS
+from pagefront.search.question_words import question_words
 
 _MAX_WORDS = 16  # Each is a look-up, and a query is seldom a third as long.
 _RANKING_WORDS = 7  # Each may double the number of tiers.
@@ -45,7 +45,7 @@ def _words(query: str, language: str) -> dict[str, list[str]]:
     """Each word with the terms that stand for it."""
     terms = _analyser(language).terms(query)
     whole = [term for term in terms if term.kind in ("word", "exact")] or terms
-    asking = QUESTION_WORDS.get(language.partition("-")[0], ())
+    asking = question_words(language)
     words: dict[str, list[str]] = {}
     for term in [term for term in whole if term.source not in asking] or whole:
         if len(words) < _MAX_WORDS and term.text not in words.setdefault(term.source, []):

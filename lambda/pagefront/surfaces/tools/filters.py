@@ -1,28 +1,105 @@
-"""The arguments that narrow search and list_articles to some of the pages."""
+"""The arguments that narrow search and list_articles to some of the pages. Each is declared once, here."""
 
 import re
+from collections.abc import Callable
+from typing import NamedTuple
 
 from pagefront.protocol.errors import quoted
 from pagefront.release.pointer import Manifest
-from pagefront.search.scope import Scope
+from pagefront.release.reader import Release
+from pagefront.search.scope import Scope, label
 from pagefront.surfaces.arguments import Arguments, ToolError
-from pagefront.surfaces.tools.schema import Schema, text
-from pagefront.surfaces.view import View
+from pagefront.surfaces.tools.schema import TEXT, Schema, text
+
+_MAX_NAMED = 40  # Values in a description, which a model reads with every prompt.
+
+
+class Filter(NamedTuple):
+    name: str
+    describe: Callable[[Manifest], str]  # Empty on a site that has no use for it.
+    narrow: Callable[[Scope, Release, str], Scope]
+    read: Callable[[Arguments, str], str | None] = Arguments.text
+
+
+def _since(scope: Scope, release: Release, day: str) -> Scope:
+    return scope._replace(before=release.catalog.pages_since(day))
+
+
+def _tag(scope: Scope, release: Release, tag: str) -> Scope:
+    return scope._replace(labels=(*scope.labels, label("tag", tag)))
+
+
+def _prefix(scope: Scope, release: Release, prefix: str) -> Scope:
+    prefix = prefix.lstrip("/")
+    return scope._replace(id_ranks=release.catalog.id_ranks(prefix)) if prefix else scope
+
+
+def _language(scope: Scope, release: Release, language: str) -> Scope:
+    known, code = release.manifest.languages, language.lower().replace("_", "-")
+    if not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]+)*", code):
+        raise ToolError(f"language must be a code, not {quoted(code)}. This site has: {_named(known)}.")
+    # zh matches zh-cn; and en-us matches en, where the site has nothing closer.
+    narrower = tuple(each for each in known if f"{each}-".startswith(f"{code}-"))
+    return scope._replace(languages=narrower or tuple(each for each in known if code.startswith(f"{each}-")))
+
+
+def _version(scope: Scope, release: Release, version: str) -> Scope:
+    known = release.manifest.versions
+    same = [name for name in known if name.casefold() == version.casefold()]
+    if not (same := same or [name for name in known if _series(name) == _series(version)]):
+        raise ToolError(f"There is no version {quoted(version)}. This site has: {_named(known)}.")
+    return scope._replace(labels=(*scope.labels, label("version", same[0])))
+
+
+def _series(version: str) -> str:
+    """v2, 2 and 2.x are one."""
+    return version.casefold().removeprefix("v").removesuffix(".x")
+
+
+def _named(values: tuple[str, ...]) -> str:
+    return ", ".join(values[:_MAX_NAMED])
+
+
+_FILTERS = (
+    Filter(
+        "since", lambda site: "Only pages dated on or after this day, as YYYY-MM-DD.", _since, Arguments.day
+    ),
+    Filter("tag", lambda site: "Only pages with this tag.", _tag),
+    Filter(
+        "prefix", lambda site: 'Only pages whose id starts with this, such as a folder: "blog/".', _prefix
+    ),
+    Filter(
+        "language",
+        lambda site: f"Only pages in this language: {_named(site.languages) or site.language}.",
+        _language,
+    ),
+    Filter(
+        "version",
+        lambda site: (
+            f"Only pages of this version of the docs: {_named(site.versions)}." if site.versions else ""
+        ),
+        _version,
+    ),
+)
 
 
 def properties(site: Manifest) -> dict[str, Schema]:
-    return {
-        "since": text("Only pages dated on or after this day, as YYYY-MM-DD."),
-        "tag": text("Only pages with this tag."),
-        "prefix": text('Only pages whose id starts with this, such as a folder: "blog/".'),
-        "language": text(f"Only pages in this language: {', '.join(site.languages[:40]) or site.language}."),
-    }
+    # Some clients make their model fill in every argument.
+    return {each.name: text(f"{each.describe(site)} Empty means no filter.") for each in _offered(site)}
 
 
-def scope(view: View, arguments: Arguments) -> Scope:
-    language = (arguments.text("language") or "").lower().replace("_", "-")
-    if language and not re.fullmatch(r"[a-z]{2,3}(-[a-z0-9]+)*", language):
-        codes = ", ".join(view.release.manifest.languages[:40])
-        raise ToolError(f"language must be a code, not {quoted(language)}. This site has: {codes}.")
-    prefix = (arguments.text("prefix") or "").lstrip("/")
-    return view.release.catalog.scope(arguments.day("since"), arguments.text("tag"), prefix, language)
+def version_field(site: Manifest) -> dict[str, Schema]:
+    """For the schema of a page in a result."""
+    return {"version": TEXT} if site.versions else {}
+
+
+def scope(release: Release, arguments: Arguments) -> Scope:
+    narrowed = Scope()
+    for each in _offered(release.manifest):
+        if value := each.read(arguments, each.name):
+            narrowed = each.narrow(narrowed, release, value)
+    return narrowed
+
+
+def _offered(site: Manifest) -> list[Filter]:
+    return [each for each in _FILTERS if each.describe(site)]

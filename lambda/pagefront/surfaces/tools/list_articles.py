@@ -16,6 +16,7 @@ _LIMIT, _MAX_LIMIT = 25, 100  # A hundred entries are about as much as one resul
 
 def tool(site: Manifest) -> Tool:
     details = {"description": schema.TEXT, "date": schema.TEXT, "tags": schema.array(schema.TEXT)}
+    details |= filters.version_field(site)
     return Tool(
         name="list_articles",
         title="List pages",
@@ -32,8 +33,8 @@ def tool(site: Manifest) -> Tool:
 
 def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     catalog = view.release.catalog
-    limit = min(arguments.integer("limit", _LIMIT, 1), _MAX_LIMIT)
-    scope = filters.scope(view, arguments)
+    limit = min(arguments.integer("limit", 0, 0) or _LIMIT, _MAX_LIMIT)
+    scope = filters.scope(view.release, arguments)
     pages = catalog.pages(scope, cursors.first_page_number(arguments.text("cursor"), catalog), limit + 1)
     articles = [
         {"id": page.id, "title": page.title, "url": page.url, **article.details(page)}

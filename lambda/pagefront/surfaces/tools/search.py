@@ -1,10 +1,14 @@
 """The search tool: the best passage of each matching page."""
 
+from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
 from pagefront.protocol.http import json_bytes
 from pagefront.release.pointer import Manifest
+from pagefront.release.reader import Piece, Release
+from pagefront.release.records import PageRecord
+from pagefront.search.records import Shown
 from pagefront.search.scope import Scope
 from pagefront.surfaces import article
 from pagefront.surfaces.arguments import MAX_TEXT_CHARACTERS, Arguments
@@ -15,18 +19,23 @@ from pagefront.surfaces.view import View
 
 _LIMIT, _MAX_LIMIT = 5, 20  # Twenty passages are about as much as one result may hold.
 _SHORTENED_PASSAGE = 200  # Enough to tell whether the page is worth opening.
+_MAX_LANGUAGES = 40
 
 
 def tool(site: Manifest) -> Tool:
     subject = f"{site.title}: {site.description.rstrip('.')}." if site.description else f"{site.title}."
-    more = " To read on, pass its id and section to get_article." if "get_article" in site.tools else ""
+    more = " If it has continues, its section goes on"
+    more += ": pass its id and section to get_article." if "get_article" in site.tools else "."
+    if site.versions:
+        more += f" Unless you name a version, a page comes once, from {site.versions[0]} if that has it."
     query = "A question or keywords, in the language of the pages. Plain text: there are no operators."
     properties = {
         "query": {**schema.text(query), "maxLength": MAX_TEXT_CHARACTERS},
         "limit": schema.limit(_LIMIT, _MAX_LIMIT),
         **filters.properties(site),
     }
-    hit = schema.texts("id", "title", "url", "heading", "section", "text", date=schema.TEXT)
+    details = {"date": schema.TEXT, **filters.version_field(site), "continues": {"type": "boolean"}}
+    hit = schema.texts("id", "title", "url", "heading", "section", "text", **details)
     return Tool(
         name="search",
         title="Search",
@@ -41,25 +50,58 @@ def tool(site: Manifest) -> Tool:
 
 def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     query = view.notes.query = arguments.required_text("query", "how do I install it")
-    limit = min(arguments.integer("limit", _LIMIT, 1), _MAX_LIMIT)
-    scope = filters.scope(view, arguments)
-    results = []
-    page_of = cache(view.release.catalog.page)
-    for hit in view.release.index.search(query, limit, scope, lambda number: page_of(number).title):
-        page = page_of(hit.page)
-        identity = {"id": page.id, "title": page.title, "url": article.cite(page, hit.section)}
-        identity |= {"date": page.date} if page.date else {}
-        results.append({**identity, "heading": hit.heading, "section": hit.section, "text": hit.text})
-    # Twenty whole passages may not fit. The last ones are shortened first, and dropped only then.
-    excess = len(json_bytes({"results": results})) - MAX_RESULT_BYTES
+    limit = min(arguments.integer("limit", 0, 0) or _LIMIT, _MAX_LIMIT)
+    release = view.release
+    index = release.index  # Before the catalog is used, so that a cold server fetches the two together.
+    scope = filters.scope(release, arguments)
+    page_of = cache(release.catalog.page)
+    found = index.search(query, limit, scope, lambda number: page_of(number).title)
+    hits = [(page_of(number), shown) for number, shown in found.hits]
+    texts = release.read_together([Piece(page.start + s.start, s.length, s.checksum) for page, s in hits])
+    results = [_result(page, shown, text) for (page, shown), text in zip(hits, texts, strict=True)]
+    note = _corrections(found.corrections) if results else _advice(release, scope)
+    answer = {"results": results, **({"note": note} if note else {})}
+    _shorten(results, len(json_bytes(answer)) - MAX_RESULT_BYTES)
+    view.notes.hits, view.notes.weak = len(results), found.is_weak
+    return answer
+
+
+def _result(page: PageRecord, shown: Shown, markdown: bytes) -> dict[str, Any]:
+    details = {"date": page.date, "version": page.version}
+    return {
+        "id": page.id,
+        "title": page.title,
+        "url": article.cite(page, shown.section),
+        **{name: value for name, value in details.items() if value},
+        "heading": shown.heading,
+        "section": shown.section,
+        "text": shown.opening + markdown.decode().strip("\n").rstrip() + shown.closing,
+        **({"continues": True} if shown.continues else {}),
+    }
+
+
+def _shorten(results: list[dict[str, Any]], excess: int) -> None:
+    """Twenty whole passages may not fit. The last ones are shortened first, and dropped only then."""
     for result in reversed(results):
         if excess > 0 and len(result["text"]) > _SHORTENED_PASSAGE:
-            whole, result["text"] = result["text"], result["text"][:_SHORTENED_PASSAGE] + "…"
-            excess -= len(json_bytes(whole)) - len(json_bytes(result["text"]))
+            excess -= len(json_bytes(result))
+            result |= {"text": result["text"][:_SHORTENED_PASSAGE] + "…", "continues": True}
+            excess += len(json_bytes(result))
     while excess > 0:
         excess -= len(json_bytes(results.pop()))
-    view.notes.hits = len(results)
-    if not results and scope != Scope():
-        passing = f"{view.release.catalog.count(scope):,} of the {view.release.manifest.pages:,} pages"
-        return {"results": [], "note": f"Only {passing} pass these filters. Try again without them."}
-    return {"results": results}
+
+
+def _corrections(corrections: Mapping[str, str]) -> str:
+    return " ".join(
+        f'No page has "{typed}", so it was read as "{word}".' for typed, word in corrections.items()
+    )
+
+
+def _advice(release: Release, scope: Scope) -> str:
+    site = release.manifest
+    if scope != Scope():
+        passing = f"{release.catalog.count(scope):,} of the {site.pages:,} pages"
+        return f"Only {passing} pass these filters. Try again without them."
+    languages = ", ".join(site.languages[:_MAX_LANGUAGES]) or site.language
+    browse = ", or call list_articles to see what there is" if "list_articles" in site.tools else ""
+    return f"No page has any of these words. Try others, in a language of the site ({languages}){browse}."

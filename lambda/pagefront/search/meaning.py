@@ -1,0 +1,58 @@
+"""How near a query's meaning is to a passage's. Each is a weighted sum of its words' vectors."""
+
+import math
+import mmap
+import re
+from collections.abc import Callable, Iterable
+from operator import mul
+from pathlib import Path
+
+from pagefront.search.token_vectors import token_vectors
+
+VECTORS_FILE = "vectors"  # Beside the engine's files: one row of signed bytes for each passage.
+NO_ROW = -1  # Of a passage that has no vector.
+UNIT = 127  # The length of a row.
+_QUERY_WORDS = 32  # Further words cost time, and blur the sum.
+# The parts of camelCase are words. Bare numbers are not: their tokens are single digits.
+_WORD = re.compile(r"(?:[A-Z]?[a-z]{1,24}|[A-Z]{1,24}(?![a-z]))[0-9]{0,4}")
+_dot: Callable[[Iterable[float], Iterable[float]], float] = getattr(
+    math,
+    "sumprod",
+    lambda a, b: sum(map(mul, a, b)),  # Python 3.11 lacks it.
+)
+
+
+def has_meaning(language: str) -> bool:
+    """The vectors are English. In other languages they gained nothing."""
+    return language.partition("-")[0] == "en"
+
+
+def words_of(text: str) -> str:
+    """Between spaces."""
+    return " ".join(_WORD.findall(text)).lower()
+
+
+def word_weight(rarity: float) -> float:
+    """A token's vector is already longer the more it says, so the site's own statistics count gently."""
+    return math.sqrt(rarity)
+
+
+class Meaning:
+    def __init__(self, folder: Path, dimensions: int) -> None:
+        self._dimensions = dimensions
+        with (folder / VECTORS_FILE).open("rb") as file:
+            self._rows = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)).cast("b")
+
+    def nearness(self, query: str, rarity: Callable[[str], float]) -> Callable[[int], float]:
+        """Gives the cosine between the query and the passage in each row."""
+        model, size = token_vectors(), self._dimensions
+        weights, vectors = [], []
+        for word in words_of(query).split()[:_QUERY_WORDS]:
+            tokens = model.tokens(word)
+            weights += [word_weight(rarity(word))] * len(tokens)
+            vectors += [model.vector(token, size) for token in tokens]
+        total = [_dot(weights, column) for column in zip(*vectors, strict=True)]
+        if not (length := math.hypot(*total)):
+            return lambda row: 0.0
+        rows, scale = self._rows, 1 / length / UNIT
+        return lambda row: 0.0 if row == NO_ROW else _dot(total, rows[row * size : (row + 1) * size]) * scale

@@ -1,0 +1,34 @@
+"""How common each term is on the site, in each of its languages."""
+
+import math
+from collections.abc import Callable, Mapping
+from functools import lru_cache, partial
+
+from pagefront.search.analyser import Analyser
+from pagefront.search.meaning import has_meaning
+
+
+class Statistics:
+    def __init__(
+        self, passages: Mapping[str, int], site_language: str, frequency: Callable[[str, str], int]
+    ) -> None:
+        """`passages` counts them by language; `frequency` counts those that have a term in a field."""
+        self.passages = passages
+        self.total = sum(passages.values())
+        self.site_language = site_language
+        self.frequency = partial(frequency, "body")
+        self.in_headings = partial(frequency, "heading")
+        self.analysers = {language: Analyser(language, site_language) for language in passages}
+        # A query is analysed to find its language, and again to weigh it.
+        self.terms = lru_cache(len(passages) + 1)(lambda language, text: self.analysers[language].terms(text))
+        self._english = [language for language in passages if has_meaning(language)]
+
+    def english_rarity(self, word: str) -> float:
+        """Of a plain word in lower case."""
+        count = sum(self.frequency(self.analysers[language].stem(word)) for language in self._english)
+        return rarity(count, sum(self.passages[language] for language in self._english))
+
+
+def rarity(count: int, total: int) -> float:
+    """BM25's inverse document frequency."""
+    return math.log(1 + max(total - count + 0.5, 0.5) / (count + 0.5))

@@ -1,0 +1,54 @@
+"""Static vectors for the pieces of English words, read in place from the wordllama package's files.
+
+Importing that package would take seconds, and the two files need only the standard library.
+"""
+
+import json
+import mmap
+import struct
+from functools import cache
+from importlib.util import find_spec
+from itertools import pairwise
+from pathlib import Path
+
+PACKAGE = "wordllama"
+WEIGHTS_FILE = "weights/l2_supercat_256.safetensors"
+TOKENS_FILE = "tokenizers/l2_supercat_tokenizer_config.json"
+# The model was trained so that any leading part of a vector is a vector too.
+DIMENSIONS = 256
+_WORD_START = "▁"
+
+
+class TokenVectors:
+    def __init__(self, folder: Path) -> None:
+        # Over half of the file is a list of merges, which the order of the tokens implies.
+        tokenizer = (folder / TOKENS_FILE).read_bytes()
+        start = tokenizer.index(b"{", tokenizer.index(b'"vocab"'))
+        end = tokenizer.rindex(b",", start, tokenizer.index(b'"merges": ['))
+        self._numbers: dict[str, int] = json.loads(tokenizer[start:end])
+        with (folder / WEIGHTS_FILE).open("rb") as file:
+            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        # A safetensors file is its header's length, the header, and here one table of 16-bit floats.
+        self.table = memoryview(weights)[8 + int.from_bytes(weights[:8], "little") :]
+
+    def tokens(self, word: str) -> list[int]:
+        """Byte-pair encoding: of all neighbours, join the two that make the commonest token, and repeat."""
+        number = self._numbers.get
+        if whole := number(_WORD_START + word):
+            return [whole]
+        pieces = [_WORD_START, *word]
+        while joins := [(n, at) for at, (a, b) in enumerate(pairwise(pieces)) if (n := number(a + b))]:
+            at = min(joins)[1]
+            pieces[at : at + 2] = [pieces[at] + pieces[at + 1]]
+        return [self._numbers[piece] for piece in pieces]
+
+    def vector(self, token: int, dimensions: int) -> tuple[float, ...]:
+        return struct.unpack_from(f"<{dimensions}e", self.table, token * DIMENSIONS * 2)
+
+
+@cache
+def token_vectors() -> TokenVectors:
+    spec = find_spec(PACKAGE)
+    if spec is None or not spec.submodule_search_locations:
+        raise ModuleNotFoundError(f"Ranking by meaning needs the package {PACKAGE}", name=PACKAGE)
+    return TokenVectors(Path(next(iter(spec.submodule_search_locations))))
