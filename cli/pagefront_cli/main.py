@@ -16,6 +16,10 @@ _folder = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+_yes = click.option("--yes", "-y", is_flag=True, help="Go on without asking.")
+_timeout = click.option(
+    "--timeout", default=1200, show_default=True, type=click.IntRange(0), help="Seconds to wait."
+)
 _routes = click.option(
     "--routes",
     "groups",
@@ -85,13 +89,67 @@ def init(folder: Path) -> None:
 
 
 @main.command()
+@_folder
+@click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
+@_yes
+@_timeout
+@_stack_options
+def publish(folder: Path | None, dry_run: bool, yes: bool, timeout: int, **where: str | None) -> None:
+    """Check DIR, show what changes, upload it, wait until it is live, and verify the endpoint."""
+    from pagefront.publish.source import FolderSource
+    from pagefront_cli.publish import publish
+    from pagefront_cli.stack import deployed_stack
+
+    source = FolderSource(_content_folder(folder))
+    with deployed_stack(**where) as stack:
+        sys.exit(publish(stack, source, dry_run=dry_run, yes=yes, timeout=timeout))
+
+
+@main.command()
+@_stack_options
+def releases(**where: str | None) -> None:
+    """List the releases that are kept, newest first."""
+    from pagefront_cli.releases import releases
+    from pagefront_cli.stack import deployed_stack
+
+    with deployed_stack(**where) as stack:
+        releases(stack)
+
+
+@main.command()
+@click.argument("release", metavar="[ID]", required=False)
+@_yes
+@_timeout
+@_stack_options
+def rollback(release: str | None, yes: bool, timeout: int, **where: str | None) -> None:
+    """Make a kept release live until the content next changes. By default, the one before."""
+    from pagefront_cli.releases import rollback
+    from pagefront_cli.stack import deployed_stack
+
+    with deployed_stack(**where) as stack:
+        sys.exit(rollback(stack, release, yes=yes, timeout=timeout))
+
+
+@main.command()
+@_timeout
+@_stack_options
+def approve(timeout: int, **where: str | None) -> None:
+    """Let a held build go live."""
+    from pagefront_cli.releases import approve
+    from pagefront_cli.stack import deployed_stack
+
+    with deployed_stack(**where) as stack:
+        sys.exit(approve(stack, timeout))
+
+
+@main.command()
 @click.option("--wait", is_flag=True, help="Wait until the bucket's content is live.")
-@click.option("--timeout", default=1200, show_default=True, type=click.IntRange(0), help="Seconds to wait.")
+@_timeout
 @_stack_options
 def status(wait: bool, timeout: int, **where: str | None) -> None:
     """Show the live release, whether it matches the bucket, and its problems.
 
-    Exits 1 on errors, or when the wait times out.
+    Exits 1 on errors, on a held build, or when the wait times out.
     """
     from pagefront_cli.stack import deployed_stack
     from pagefront_cli.status import status

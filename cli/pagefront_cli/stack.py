@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -12,13 +13,18 @@ import click
 from botocore import exceptions
 from botocore.config import Config
 
+from pagefront.publish.publisher import Order
+from pagefront.publish.source import BucketSource, Source
+from pagefront.release.s3_store import S3Store
 from pagefront.release.store import StoreError
 from pagefront_cli.terminal import safe
 
 AWS_CONFIG = Config(connect_timeout=5, retries={"mode": "standard", "total_max_attempts": 3})
 _OUTPUTS = {"McpUrl", "ContentBucket", "ReleaseBucket", "ServerLogGroup"}
+_AWS_ERRORS = (exceptions.BotoCoreError, exceptions.ClientError)
 _BAD_CREDENTIALS = (
     "ExpiredToken",
+    "InvalidAccessKeyId",
     "InvalidClientTokenId",
     "SignatureDoesNotMatch",
     "UnrecognizedClientException",
@@ -27,10 +33,40 @@ _BAD_CREDENTIALS = (
 
 @dataclass
 class Stack:
+    """A deployed site, and the ways into it."""
+
     name: str
     region: str
     session: boto3.Session
     outputs: dict[str, str]
+
+    @cached_property
+    def _s3(self) -> Any:
+        return self.session.client("s3", config=AWS_CONFIG)
+
+    @property
+    def releases(self) -> S3Store:
+        return S3Store(self._s3, self.outputs["ReleaseBucket"])
+
+    @property
+    def content(self) -> S3Store:
+        return S3Store(self._s3, self.outputs["ContentBucket"])
+
+    def source(self) -> Source:
+        """It lists what the indexer lists, so that their digests agree."""
+        return BucketSource(self.content)
+
+    def require_indexer(self) -> None:
+        if "IndexerFunction" not in self.outputs:
+            raise click.ClickException(
+                f"The stack {safe(self.name)} is from an older Pagefront. Run `npx cdk deploy --all` first."
+            )
+
+    def call_indexer(self, order: Order) -> None:
+        """Starts a run at once. It goes on even if this command is killed."""
+        client: Any = self.session.client("lambda", config=AWS_CONFIG)
+        event = json.dumps({"order": order._asdict()})
+        client.invoke(FunctionName=self.outputs["IndexerFunction"], InvocationType="Event", Payload=event)
 
 
 @contextmanager
@@ -51,14 +87,18 @@ def deployed_stack(stack: str | None, region: str | None, profile: str | None) -
                 "Wait for its deploy, or name another with --stack."
             )
         yield Stack(name, region, session, outputs)
-    except (exceptions.BotoCoreError, exceptions.ClientError, StoreError) as error:
+    except (*_AWS_ERRORS, StoreError) as error:
         raise click.ClickException(safe(_explain(error, name, region))) from None
 
 
 def _explain(error: BaseException, name: str, region: str) -> str:
+    if isinstance(error, StoreError) and isinstance(error.__cause__, _AWS_ERRORS):
+        error = error.__cause__
     if isinstance(error, exceptions.NoCredentialsError | exceptions.PartialCredentialsError):
         return "No AWS credentials were found. Run `aws configure` or `aws sso login`, or pass --profile."
-    if isinstance(error, exceptions.ConnectionError | exceptions.InvalidRegionError):
+    if isinstance(
+        error, exceptions.ConnectionError | exceptions.HTTPClientError | exceptions.InvalidRegionError
+    ):
         return f"Cannot reach AWS in the region {region}. Check --region and your network. ({error})"
     if isinstance(error, exceptions.ClientError):
         code = error.response["Error"].get("Code")
@@ -66,6 +106,8 @@ def _explain(error: BaseException, name: str, region: str) -> str:
             return f"There is no stack {name} in {region}. Deploy it, or pass --stack, --region or --profile."
         if code in _BAD_CREDENTIALS:
             return f"AWS refused the credentials in {region} ({code}). Sign in again, or pass --profile."
+        if code in ("AccessDenied", "AccessDeniedException"):
+            return f"These credentials may not do that. Pass --profile, or widen their policy. ({error})"
     return " ".join(str(error).split())
 
 

@@ -1,86 +1,89 @@
-"""pagefront status."""
+"""pagefront status, and the wait that every publishing command ends with."""
 
 import time
-from typing import NamedTuple
+from collections.abc import Callable
 
 import click
 
 from pagefront.content.problems import Problem
+from pagefront.publish.decision import compare
 from pagefront.publish.report import read_report
-from pagefront.publish.source import BucketSource, Listing
-from pagefront.release.pointer import Obstacle, Pointer, read_pointer
-from pagefront.release.s3_store import S3Store
+from pagefront.publish.source import Listing
+from pagefront.release.pointer import read_pointer
 from pagefront_cli import terminal
-from pagefront_cli.stack import AWS_CONFIG, Stack
+from pagefront_cli.changes import print_changes
+from pagefront_cli.stack import Stack
+from pagefront_cli.state import State, live_report, read_state
 
 _POLL_SECONDS = 3
 
 
-class _State(NamedTuple):
-    pointer: Pointer
-    listing: str
-    earlier_failure: str = ""  # The nonce of a pointer that had a failed build before the wait began.
+def wait_for(is_done: Callable[[State], bool], stack: Stack, state: State, seconds: int) -> State:
+    """Gives the state in which it is done, or the last one seen."""
+    if seconds and state.obstacle and state.obstacle.is_failed_build:
+        state = state._replace(earlier_failure=state.pointer.nonce)
+    if seconds and not is_done(state):
+        click.echo("Waiting for the indexer…", err=True)
+        deadline = time.monotonic() + seconds
+        while not is_done(state) and time.monotonic() < deadline:
+            time.sleep(_POLL_SECONDS)
+            # Listing a large bucket is slow.
+            if state.uploading or read_pointer(stack.releases)[0] != state.pointer:
+                state = read_state(stack)
+    return state
 
-    @property
-    def matches(self) -> bool:
-        return self.pointer.release.listing == self.listing
 
-    @property
-    def obstacle(self) -> Obstacle | None:
-        """One that is about an earlier state of the bucket does not count."""
-        obstacle = self.pointer.obstacle
-        return obstacle if obstacle and obstacle.listing == self.listing else None
-
-    @property
-    def settled(self) -> bool:
-        cleared_for = self.pointer.invalidated
-        cache_is_due = cleared_for and not cleared_for.startswith(self.pointer.release.id)
-        if self.obstacle:
-            return self.pointer.nonce != self.earlier_failure
-        return self.matches and not cache_is_due
+def timed_out(seconds: int) -> click.ClickException:
+    return click.ClickException(
+        f"Timed out after {seconds} s. Check the FailedBuild alarm and the indexer's log."
+    )
 
 
 def status(stack: Stack, wait_seconds: int | None) -> int:
-    s3 = stack.session.client("s3", config=AWS_CONFIG)
-    releases = S3Store(s3, stack.outputs["ReleaseBucket"])
-    content = BucketSource(S3Store(s3, stack.outputs["ContentBucket"]))
-    state = _State(read_pointer(releases)[0], content.list().digest())
-    if wait_seconds and state.obstacle and state.obstacle.is_failed_build:
-        state = state._replace(earlier_failure=state.pointer.nonce)
-    if wait_seconds and not state.settled:
-        click.echo("Waiting for the indexer…", err=True)
-        deadline = time.monotonic() + wait_seconds
-        while not state.settled and time.monotonic() < deadline:
-            time.sleep(_POLL_SECONDS)
-            if (pointer := read_pointer(releases)[0]) != state.pointer:  # Listing a large bucket is slow.
-                state = _State(pointer, content.list().digest())
+    state = wait_for(lambda state: state.settled, stack, read_state(stack), wait_seconds or 0)
+    exit_code = print_state(stack, state)
+    if wait_seconds is not None and not state.settled:
+        raise timed_out(wait_seconds)
+    return exit_code
 
-    release = state.pointer.release
+
+def print_state(stack: Stack, state: State, *, with_warnings: bool = True) -> int:
+    """Gives 1 if anything needs the owner."""
+    release, report = state.pointer.release, live_report(stack, state.pointer)
     click.echo(f"Stack     {terminal.safe(stack.name)} in {stack.region}")
     click.echo(f"Endpoint  {terminal.safe(stack.outputs['McpUrl'])}")
-    problems = []
     if release.id:
-        report = read_report(releases, release.id)
-        problems += report.problems
         click.echo(f"Release   {terminal.safe(release.id)}: {terminal.summary(report)}")
     else:
         click.echo("Release   none: nothing has been published yet")
     click.echo(f"Bucket    {_describe_bucket(state)}")
+    if state.uploading:
+        click.echo("Upload    a `pagefront publish` is under way, and counts once all of it is there")
+    elif state.abandoned:
+        files = terminal.counted(len(state.bucket.undone), "file")
+        click.echo(
+            f"Upload    a publish did not finish, and its changes to {files} are ignored. Publish again"
+        )
+    problems = [each for each in report.problems if with_warnings or each.severity == "error"]
     if obstacle := state.obstacle:
         problems.append(Problem(obstacle.path, obstacle.line, "error", obstacle.message))
     terminal.print_problems(problems)
-    if wait_seconds is not None and not state.settled:
-        raise click.ClickException(
-            f"Timed out after {wait_seconds} s. Check the FailedBuild alarm and the indexer's log."
-        )
-    return int(any(problem.severity == "error" for problem in problems))
+    if hold := state.hold:
+        print_changes(compare(report, read_report(stack.releases, hold.release)))
+        click.echo("If that is meant, run `pagefront approve`. If not, correct the files and publish again.")
+    return int(bool(state.hold) or state.abandoned or any(each.severity == "error" for each in problems))
 
 
-def _describe_bucket(state: _State) -> str:
+def _describe_bucket(state: State) -> str:
     if state.obstacle and state.obstacle.is_failed_build:
         return "failed to build; the indexer will try again within the hour"
     if state.obstacle:
         return "cannot be published until the error below is fixed"
+    if state.hold:
+        return f"is built, but held. {terminal.safe(state.hold.reason)}"
+    uncleared = "; CloudFront's cache is not cleared yet" if state.cache_is_due else ""
+    if state.rolled_back:
+        return f"is not live: the site was rolled back, and stays so until the content changes{uncleared}"
     if not state.matches:
         return "is empty" if state.listing == Listing().digest() else "has changes that are not live yet"
-    return "matches the live release" + ("" if state.settled else "; CloudFront's cache is not cleared yet")
+    return f"matches the live release{uncleared}"

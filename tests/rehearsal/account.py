@@ -59,8 +59,8 @@ def provision(deployment):
     return s3, sqs
 
 
-def announce_changes(deployment, bucket, s3, deliver):
-    """Calls `deliver(queue_arn, body)` for each write by the client `s3` that the bucket subscribes to.
+def announce_changes(deployment, bucket, events, deliver):
+    """Calls `deliver(queue_arn, body)` for each subscribed write by the client whose `events` these are.
 
     moto's own events leave out delete markers, and its queue is slow with a thousand messages.
     """
@@ -69,16 +69,17 @@ def announce_changes(deployment, bucket, s3, deliver):
     for each in subscriptions:
         assert may_send(deployment, "s3.amazonaws.com", each["Queue"], **source), "S3 may not use the queue"
     names = {"PutObject": "ObjectCreated:Put", "DeleteObject": "ObjectRemoved:DeleteMarkerCreated"}
+    names["DeleteObjects"] = names["DeleteObject"]
 
     def announce(params, model, **_):
         if params.get("Bucket") == bucket.ref and (name := names.get(model.name)):
-            changed = {"bucket": {"name": bucket.ref}, "object": {"key": params["Key"]}}
+            changed = {"bucket": {"name": bucket.ref}, "object": {"key": params.get("Key")}}
             body = json.dumps({"Records": [{"eventSource": "aws:s3", "eventName": name, "s3": changed}]})
             for each in subscriptions:
                 if fnmatchcase(f"s3:{name}", each["Event"]):
                     deliver(each["Queue"], body)
 
-    s3.meta.events.register("before-parameter-build.s3", announce)
+    events.register("before-parameter-build.s3", announce)
 
 
 def may_send(deployment, service, queue_arn, **source):

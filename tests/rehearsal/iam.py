@@ -1,5 +1,6 @@
 """Stands in for IAM: a call succeeds only if a policy in the template allows it."""
 
+import re
 from fnmatch import fnmatchcase
 
 import botocore.session
@@ -12,6 +13,8 @@ ACTIONS = {
     "HeadObject": "GetObject",
     "HeadBucket": "ListBucket",
     "ListObjectsV2": "ListBucket",
+    "ListObjectVersions": "ListBucketVersions",
+    "Invoke": "InvokeFunction",
     "DeleteObjects": "DeleteObject",
     "CreateMultipartUpload": "PutObject",
     "UploadPart": "PutObject",
@@ -58,11 +61,13 @@ def statements_on(deployment, resource):
 
 
 class Role:
-    """A function's role. `calls` and `denied` list (action, resource) pairs."""
+    """A role, or a function's. `calls` and `denied` list (action, resource) pairs."""
 
-    def __init__(self, deployment, function):
+    def __init__(self, deployment, resource):
         self._deployment = deployment
-        self._statements = statements_on(deployment, deployment.named(function.properties["Role"]))
+        self._statements = statements_on(
+            deployment, deployment.named(resource.properties.get("Role", resource.ref))
+        )
         self.calls = []
         self.denied = []
 
@@ -82,6 +87,7 @@ class Role:
         context["parameters"] = dict(params)
         service = model.service_model.service_name
         action = f"{service}:{ACTIONS.get(model.name, model.name)}"
+        action += "Version" * ("VersionId" in params)
         match service, params:
             case "s3", {"Bucket": bucket, "Key": key}:
                 resources = [f"arn:aws:s3:::{bucket}/{key}"]
@@ -93,9 +99,15 @@ class Role:
                 resources = [self._deployment.named(url).attributes["Arn"]]
             case "cloudfront", {"DistributionId": distribution}:
                 resources = [f"arn:aws:cloudfront::{ACCOUNT}:distribution/{distribution}"]
+            case "lambda", {"FunctionName": name}:
+                resources = [self._deployment.named(name).attributes["Arn"]]
+            case "cloudformation", {"StackName": name}:
+                resources = [re.sub(r"/.*/", f"/{name}/", self._deployment.stack_id)]
             case _:
                 resources = ["*"]
         context["needs"] = [(action, resource) for resource in resources]
+        if model.name == "PutObject" and "IfMatch" in params:
+            context["needs"].append(("s3:GetObject", resources[0]))
 
     def _refuse(self, context, **_):
         self.calls += context["needs"]

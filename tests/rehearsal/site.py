@@ -8,6 +8,7 @@ with rehearse(toolsListTtl=60) as site:
 import json
 import os
 import threading
+import time
 from collections import defaultdict
 from contextlib import ExitStack, contextmanager
 from hashlib import md5
@@ -20,7 +21,7 @@ from botocore.awsrequest import AWSResponse
 from pagefront.handlers.edge import Edge
 from pagefront.handlers.indexer import Indexer
 from pagefront.handlers.server import Server
-from tests.rehearsal import account, lambda_edge
+from tests.rehearsal import account, commands, lambda_edge
 from tests.rehearsal.cloudfront import CloudFront
 from tests.rehearsal.function_url import Context, FunctionUrl
 from tests.rehearsal.iam import Role
@@ -31,13 +32,23 @@ from tests.rehearsal.template import Deployment
 
 
 class Clock:
+    """Wall time, which starts at the real time and moves only when it is told to."""
+
     def __init__(self):
-        self._now = 1000.0
+        self._now, self._awake = float(int(time.time())), 1000.0
 
     def __call__(self):
         return self._now
 
+    def monotonic(self):
+        return self._awake
+
     def advance(self, seconds):
+        self._now += seconds
+        self._awake += seconds
+
+    def freeze(self, seconds):
+        """Time passes while Lambda has every instance frozen, so their monotonic clocks miss it."""
         self._now += seconds
 
 
@@ -57,7 +68,7 @@ class Site:
         self.content_bucket = deployment.outputs["ContentBucket"]
         self.release_bucket = deployment.outputs["ReleaseBucket"]
         self._queued = defaultdict(list)
-        account.announce_changes(deployment, deployment.named(self.content_bucket), self.s3, self._deliver)
+        self.announce_changes_by(self.s3.meta.events)
         self.origin = FunctionUrl(deployment, self.clock)
         self.cloudfront = CloudFront(deployment, self.origin, self.s3, self.clock)
         self.url = listeners.enter_context(listening(self.cloudfront))
@@ -66,6 +77,11 @@ class Site:
 
         self.server_role = Role(deployment, deployment.function("server"))
         self.indexer_role = Role(deployment, deployment.function("indexer"))
+        github = deployment.outputs.get("GithubRoleArn")
+        self.github_role = github and Role(deployment, deployment.named(github))
+        self.direct_calls = []
+        """The events that commands have sent to the indexer, and that it has yet to take."""
+        self.while_indexer_waits = lambda: None
         self._indexer = None
         self.restart_server()
         self.cold_edges = False
@@ -90,6 +106,10 @@ class Site:
         self.sync(files)
         self.settle()
 
+    def run(self, *arguments, input=None, before_call=lambda operation, parameters: None):
+        """Runs a `pagefront` command. `before_call` sees each of its calls to AWS, and may raise."""
+        return commands.run(self, arguments, input, before_call)
+
     def sync(self, files):
         """As `aws s3 sync --delete`, from a folder or from a mapping of paths to text or bytes."""
         if isinstance(files, Path):
@@ -109,21 +129,45 @@ class Site:
     def settle(self):
         """Gives the queue's messages to the indexer until there are none. Its exceptions are raised."""
         mapping = self.deployment.one("Lambda::EventSourceMapping").properties
-        function, arn = self.deployment.named(mapping["FunctionName"]), mapping["EventSourceArn"]
+        arn = mapping["EventSourceArn"]
         needs = ("sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes")
         assert all(self.indexer_role.allows(action, arn) for action in needs), (
             "Lambda could not poll the queue"
         )
-        environment = self.environment("indexer")
+        self.take_calls()
         for _ in range(20):
             bodies = self._take(arn, mapping["BatchSize"])
             if not bodies:
                 return
             records = [{"eventSource": "aws:sqs", "eventSourceARN": arn, "body": body} for body in bodies]
-            with mock.patch.dict(os.environ, environment):  # Powertools reads the real one.
-                self._indexer = self._indexer or self._start_indexer(environment)
-                self._indexer({"Records": records}, Context(function, self.clock))
+            self.invoke_indexer({"Records": records})
         raise AssertionError("the queue never empties")
+
+    def take_calls(self):
+        while self.direct_calls:
+            self.invoke_indexer(self.direct_calls.pop(0))
+
+    def invoke_indexer(self, event):
+        environment = self.environment("indexer")
+        with mock.patch.dict(os.environ, environment):  # Powertools reads the real one.
+            self._indexer = self._indexer or self._start_indexer(environment)
+            self._indexer(event, Context(self.deployment.function("indexer"), self.clock))
+
+    def deploy_new_code(self):
+        """As far as the indexer can tell. It runs when a deploy ends."""
+        variables = self.deployment.function("indexer").properties["Environment"]["Variables"]
+        variables["PAGEFRONT_BUILDER"] += "+"
+        variables["PAGEFRONT_DEPLOY"] += "+"
+        self._indexer = None
+        self.run_hourly()
+
+    def run_hourly(self):
+        self.fire(self.deployment.one("Events::Rule", ScheduleExpression="rate(1 hour)"), {})
+        self.settle()
+
+    def announce_changes_by(self, events):
+        bucket = self.deployment.named(self.content_bucket)
+        account.announce_changes(self.deployment, bucket, events, self._deliver)
 
     def fire(self, rule, event):
         """Delivers `event` to an EventBridge rule's targets, if their policies let it."""
@@ -134,7 +178,7 @@ class Site:
 
     def restart_server(self):
         environment, session = self.environment("server"), self.server_role.session()
-        self.origin.handler = Server.from_environment(environment, session, clock=self.clock)
+        self.origin.handler = Server.from_environment(environment, session, self.clock.monotonic, self.clock)
 
     def environment(self, name):
         """A function's variables. The site's public address becomes this one, so that links lead here."""
@@ -166,12 +210,16 @@ class Site:
         def delay(params, **_):
             self.clock.advance(params.pop("DelaySeconds", 0))
 
+        def sleep(seconds):
+            self.clock.advance(seconds)
+            self.while_indexer_waits()
+
         session = self.indexer_role.session()
         session.register("before-parameter-build.sqs.SendMessage", delay)
         # After the role's check, which answers first if it refuses.
         session.register("before-call.cloudfront.CreateInvalidation", invalidate)
         session.register("before-call.cloudfront.GetInvalidation", completed)
-        return Indexer.from_environment(environment, session, sleep=self.clock.advance)
+        return Indexer.from_environment(environment, session, sleep, self.clock)
 
     def _start_edge(self, function):
         settings = json.loads((function.asset / "pagefront/handlers/edge.json").read_text())
@@ -180,11 +228,14 @@ class Site:
             assert host == self.cloudfront.domain, f"the edge called {host}"
             return HTTPConnection(self.url.removeprefix("http://"), timeout=timeout)
 
-        warm, busy = Edge(settings, connect=connect, clock=self.clock), threading.Lock()
+        def new_instance():
+            return Edge(settings, connect, self.clock.monotonic, self.clock)
+
+        warm, busy = new_instance(), threading.Lock()
 
         def invoke(event, context):
             if self.cold_edges:
-                return Edge(settings, connect=connect, clock=self.clock)(event, context)
+                return new_instance()(event, context)
             with busy:
                 return warm(event, context)
 

@@ -73,7 +73,8 @@ class Server:
         cls,
         environ: Mapping[str, str],
         session: Session | None = None,
-        clock: Callable[[], float] = time.monotonic,
+        clock: Callable[[], float] | None = None,
+        wall_clock: Callable[[], float] | None = None,
     ) -> "Server":
         store: Store
         if folder := environ.get("PAGEFRONT_RELEASE_FOLDER"):
@@ -82,7 +83,7 @@ class Server:
             store = S3Store(
                 s3_client(session or Session(), impatient=True), environ["PAGEFRONT_RELEASE_BUCKET"]
             )
-        live = LiveRelease(store, scratch_folder(environ), clock=clock)
+        live = LiveRelease(store, scratch_folder(environ), clock=clock, wall_clock=wall_clock)
         return cls(store, live, Settings.from_environment(environ), quick_logger())
 
     def __call__(self, event: dict[str, Any], context: object = None) -> dict[str, Any]:

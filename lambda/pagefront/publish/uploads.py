@@ -20,7 +20,7 @@ from pagefront.release.store import ConflictError, Entry, MissingError, Store
 # An upload that has not renewed its record for this long is taken for dead.
 LEASE_SECONDS = 60
 # A write that began within the lease may end this much later, with its retries.
-_LATEST_WRITE_SECONDS = LEASE_SECONDS + 240
+_LATE_WRITE_SECONDS = 240
 ABSENT = ""  # Stands for the ETag of a file that is not there.
 
 
@@ -82,7 +82,7 @@ def snapshot(source: Source, releases: Store) -> Snapshot:
     touched, is_finished = [], True
     for path, change in upload.changes.items():
         entry = stored.files.get(path, Entry(path, 0, ABSENT))
-        if entry.modified > renewed + _LATEST_WRITE_SECONDS:
+        if entry.modified > renewed + LEASE_SECONDS + _LATE_WRITE_SECONDS:
             continue  # Someone else has written it since, even if with the same bytes.
         if entry.etag in change.touched and entry.etag != change.before:
             touched.append(path)
@@ -128,11 +128,8 @@ class WholeUploads:
     def close_if_over(self, now: float) -> None:
         """Ends the record of an upload that was killed, once a sync has finished it or undone it."""
         last = self.last
-        if (
-            last
-            and last.upload.changes
-            and not last.undone
-            and (last.is_finished or last.upload.expires <= now)
-        ):
+        if not last or not last.upload.changes or last.undone:
+            return
+        if last.is_finished or last.upload.expires + _LATE_WRITE_SECONDS <= now:
             with suppress(ConflictError):
                 write_upload(self._releases, Upload(last.upload.id), last.upload_etag)

@@ -1,0 +1,299 @@
+"""publish, releases, rollback, approve and status, each under the GitHub role's own policy."""
+
+import json
+
+import pytest
+from botocore.exceptions import ClientError, EndpointConnectionError
+
+from pagefront.publish.uploads import LEASE_SECONDS
+from tests.infra.shapes import SHAPES
+from tests.rehearsal.site import rehearse
+from tests.support.site import skill, write_files
+
+PAGES = {f"{name}.md": f"# Page {name}\n\nOld {name}." for name in "abcd"}
+FILES = {"site.toml": "max_removed = 50", **PAGES, "skills/knots/SKILL.md": skill("knots")}
+DRAFT = "---\ndraft: true\n---\nHidden."
+HOUR = 3600
+
+
+class Killed(BaseException):
+    pass
+
+
+class Owner:
+    """A site that is live, and the folder that it came from."""
+
+    def __init__(self, site, folder):
+        self.site, self.folder = site, folder
+        write_files(folder, FILES)
+        site.publish(folder)
+
+    def publish(self, files, *options, **hooks):
+        write_files(self.folder, files)
+        return self.site.run("publish", self.folder, *options, **hooks)
+
+    def sync(self, files):
+        write_files(self.folder, files)
+        self.site.publish(self.folder)
+
+    def pages(self):
+        """The first word of each live page's text, through every cache."""
+        listed = self.site.call("resources/list").json()["result"]["resources"]
+        names = [each["name"] for each in listed if each["uri"].startswith("page:")]
+        return {name: self.site.get(f"/{name}.md").text.split()[-2] for name in names}
+
+    def stored(self):
+        return {
+            each["Key"] for each in self.site.s3.list_objects_v2(Bucket=self.site.content_bucket)["Contents"]
+        }
+
+    def release_ids(self):
+        return [line.split()[0] for line in self.site.run("releases").stdout.splitlines()]
+
+    def kill_publish(self, files, writes):
+        """After that many writes to the content, no call of the process reaches AWS."""
+        left = [writes]
+
+        def count(operation, parameters):
+            left[0] -= operation != "ListObjectsV2" and parameters.get("Bucket") == self.site.content_bucket
+            if left[0] < 0:
+                raise Killed
+
+        with pytest.raises(Killed):
+            self.publish(files, "--yes", before_call=count)
+
+
+OLD = dict.fromkeys("abcd", "Old")
+
+
+@pytest.fixture
+def owner(tmp_path, monkeypatch):
+    monkeypatch.setattr("pagefront_cli.upload._THREADS", 1)  # So that a kill falls between known files.
+    with rehearse(**SHAPES["github"]) as site:
+        yield Owner(site, tmp_path / "content")
+        assert site.github_role.denied == site.indexer_role.denied == site.server_role.denied == []
+
+
+@pytest.fixture
+def alarm(owner, capsys):
+    """Whether the next hourly run raises the ContentErrors alarm."""
+
+    def is_raised():
+        capsys.readouterr()
+        owner.site.run_hourly()
+        *_, emitted = [json.loads(line) for line in capsys.readouterr().out.splitlines() if '"_aws"' in line]
+        return emitted["ContentErrors"] not in (0, [0])
+
+    return is_raised
+
+
+def one_line(result):
+    assert result.exit_code == 1, result.output
+    [line] = [line for line in result.stderr.splitlines() if not line.startswith(("Waiting", "Uploading"))]
+    return line
+
+
+def test_publish_shows_the_changes_uploads_only_what_is_read_and_changed_and_verifies(owner):
+    files = {
+        "a.md": "New a.",
+        "b.md": None,
+        "c.md": DRAFT,
+        "e & f+.md": "New e.",
+        "logo.png": "",
+        ".env": "x",
+    }
+    files |= {"site.toml": 'exclude = "internal"', "internal/pay.md": "Salaries."}
+    shown = "1 page added:\n  e & f+\n1 page changed:\n  a\n1 page retracted:\n  c\n1 page removed:\n  b\n"
+    calls = owner.site.github_role.calls
+
+    trial = owner.publish(files, "--dry-run")
+    assert (trial.exit_code, shown in trial.output, "4 files to upload, 1 to delete" in trial.output) == (
+        0,
+        True,
+        True,
+    )
+    assert {action for action, _ in calls} == {
+        "cloudformation:DescribeStacks",
+        "s3:GetObject",
+        "s3:ListBucket",
+    }
+
+    result = owner.publish({})
+    assert (result.exit_code, shown in result.output, " 0 failed, 0 skipped" in result.output) == (
+        0,
+        True,
+        True,
+    )
+    content = f"arn:aws:s3:::{owner.site.content_bucket}/"
+    written = [
+        key.removeprefix(content) for action, key in calls if action == "s3:PutObject" and content in key
+    ]
+    assert written == ["a.md", "c.md", "e & f+.md", "site.toml"]
+    assert owner.stored() == {*written, "d.md", "skills/knots/SKILL.md"}
+    # No message of the queue has been delivered.
+    assert "New a" in owner.site.get("/a.md").text
+    assert "0 files to upload, 0 to delete" in owner.publish({}).output
+
+
+def test_publish_uploads_nothing_from_a_folder_with_errors_or_no_site_file(owner):
+    assert "Nothing was uploaded" in one_line(owner.publish({"e.md": "---\ntitle: [\n---\nE"}))
+    assert "no site.toml" in one_line(owner.publish({"e.md": "E", "site.toml": None}))
+    assert owner.stored() == FILES.keys()
+
+
+@pytest.mark.parametrize("settings", ["max_removed = 50", ""])
+def test_publish_asks_before_removing_many_pages_and_a_yes_is_an_approval(owner, settings):
+    files = {"site.toml": settings, "a.md": None, "b.md": None, "c.md": None}
+    for result in (owner.publish(files, input="n\n"), owner.publish({})):
+        assert "3 of 4 pages" in result.output
+        assert "Nothing was changed" in one_line(result)
+    assert owner.stored() == FILES.keys()
+    assert owner.publish({}, input="y\n").exit_code == 0
+    assert owner.pages() == {"d": "Old"}
+
+
+def test_a_typo_that_would_empty_the_site_is_held_and_raises_the_alarm_until_it_is_fixed(owner, alarm):
+    owner.sync({"site.toml": 'include = ["doc"]'})
+    assert (owner.pages(), alarm()) == (OLD, True)
+    result = owner.site.run("status", "--wait")
+    assert (result.exit_code, "Waiting" in result.output) == (1, False)
+    for said in ("every page offline", "4 pages removed:\n  a\n", "1 skill removed", "pagefront approve"):
+        assert said in result.output
+    assert owner.publish({}, "--yes").exit_code == 1
+    assert owner.pages() == OLD
+
+    owner.site.sync(FILES)
+    assert "content has changed" in one_line(owner.site.run("approve"))
+    assert (alarm(), owner.site.run("status").exit_code) == (False, 0)
+    assert "No build is held" in one_line(owner.site.run("approve"))
+
+
+def test_a_build_past_max_removed_is_not_public_until_it_is_approved(owner, alarm):
+    owner.sync({"a.md": None, "b.md": None, "c.md": None, "e.md": "New e."})
+    held = owner.release_ids()[0]
+    assert (owner.pages(), owner.site.get(f"/_files/{held}/llms-full.txt").status) == (OLD, 403)
+    assert "pagefront approve" in one_line(owner.site.run("rollback", held))
+    owner.site.deploy_new_code()
+    assert owner.site.run("approve").exit_code == 0
+    assert (owner.pages(), alarm()) == ({"d": "Old", "e": "New"}, False)
+    assert owner.site.run("verify", owner.site.mcp_url).exit_code == 0
+
+
+def test_pages_turned_into_drafts_are_never_held(owner):
+    owner.sync(dict.fromkeys(PAGES, DRAFT))
+    assert owner.pages() == {}
+
+
+def test_a_rollback_asks_builds_nothing_and_stands_until_the_content_changes(owner, alarm):
+    owner.sync({"a.md": DRAFT, "b.md": "New b.", "skills/knots/SKILL.md": None})
+    refused = owner.site.run("rollback", input="n\n")
+    assert "1 page brought back:\n  a\n1 skill brought back:\n  knots" in refused.output
+    assert (refused.exit_code, "a" in owner.pages()) == (1, False)
+
+    owner.site.indexer_role.calls.clear()
+    assert owner.site.run("rollback", input="y\n").exit_code == 0
+    assert not [key for _, key in owner.site.indexer_role.calls if key.endswith(("/pack", "/b.md"))]
+    owner.site.clock.advance(3 * HOUR)
+    owner.site.deploy_new_code()
+    assert (alarm(), "were rolled back" in owner.publish({}).output, owner.pages()) == (False, True, OLD)
+    assert "rolled back" in owner.site.run("status", "--wait").output
+    assert "Old a" in owner.site.get("/llms-full.txt").text
+    assert owner.site.run("verify", owner.site.mcp_url).exit_code == 0
+
+    owner.sync({"c.md": "New c."})
+    assert owner.pages() == {"b": "New", "c": "New", "d": "Old"}
+
+
+def test_the_last_five_releases_are_kept_and_any_can_be_made_live(owner):
+    assert "No release is kept" in one_line(owner.site.run("rollback"))
+    [first] = owner.release_ids()
+    for edition in range(5):
+        owner.sync({"a.md": f"Edition{edition} a."})
+        owner.site.clock.advance(3 * HOUR)
+    newest, *_, oldest = kept = owner.release_ids()
+    assert (len(kept), first in kept) == (5, False)
+    assert "No kept release" in one_line(owner.site.run("rollback", first))
+    assert owner.site.run("rollback", oldest).exit_code == 0
+    assert owner.pages()["a"] == "Edition0"
+    assert owner.site.run("rollback", newest).exit_code == 0
+    assert "matches the live release" in owner.site.run("status").output
+
+
+EDIT = {"a.md": "New a.", "aa.md": "New aa.", "b.md": "New b.", "c.md": None}
+EDITED = {"a": "New", "aa": "New", "b": "New", "d": "Old"}
+
+
+@pytest.mark.parametrize("writes", [1, 2, 3])
+def test_nothing_of_a_killed_publish_goes_live_and_the_next_one_finishes(owner, alarm, writes):
+    owner.kill_publish(EDIT, writes)
+    owner.site.settle()
+    assert "Another publish is uploading" in one_line(owner.publish({}))
+    owner.site.clock.advance(24 * HOUR)
+    owner.site.deploy_new_code()  # So that every file is fetched again.
+    assert (owner.pages(), alarm()) == (OLD, True)
+    result = owner.site.run("status", "--wait")
+    assert (result.exit_code, "did not finish" in result.output) == (1, True)
+    assert owner.publish({}).exit_code == 0
+    assert (owner.pages(), alarm()) == (EDITED, False)
+
+
+def test_a_publish_that_takes_over_and_is_killed_too_shows_nothing_of_either(owner):
+    owner.kill_publish(EDIT, 2)
+    owner.site.clock.advance(LEASE_SECONDS)
+    owner.kill_publish({"a.md": PAGES["a.md"], "aa.md": None, "b.md": "Newer b.", "d.md": "New d."}, 2)
+    owner.site.settle()
+    assert owner.pages() == OLD
+
+
+def test_a_killed_publish_delays_no_later_sync(owner, alarm):
+    owner.kill_publish(EDIT, 1)
+    owner.site.s3.put_object(Bucket=owner.site.content_bucket, Key="d.md", Body=b"New d.")
+    owner.site.s3.delete_object(Bucket=owner.site.content_bucket, Key="c.md")
+    owner.site.settle()
+    assert owner.pages() == {"a": "Old", "b": "Old", "d": "New"}
+    owner.sync({})
+    assert owner.pages() == EDITED
+    owner.sync({"b.md": PAGES["b.md"]})
+    assert (owner.pages(), alarm()) == (EDITED | {"b": "Old"}, False)
+
+
+@pytest.mark.parametrize(
+    ("error", "said"),
+    [
+        (EndpointConnectionError(endpoint_url="s3"), "Cannot reach AWS"),
+        (ClientError({"Error": {"Code": "ExpiredToken"}}, "PutObject"), "refused the credentials"),
+        (ClientError({"Error": {"Code": "AccessDenied"}}, "PutObject"), "may not do that"),
+    ],
+)
+def test_a_failure_in_mid_upload_is_one_line_and_the_next_try_need_not_wait(owner, error, said):
+    def fail(operation, parameters):
+        if parameters.get("Key") == "b.md":
+            raise error
+
+    assert said in one_line(owner.publish(EDIT, before_call=fail))
+    owner.site.settle()
+    assert owner.pages() == OLD
+    assert owner.publish({}).exit_code == 0
+
+
+def test_a_publish_that_stalls_and_is_taken_over_stops(owner, tmp_path):
+    write_files(tmp_path / "other", FILES | {"d.md": "New d."})
+    stalled = []
+
+    def stall(operation, parameters):
+        if parameters.get("Key") == "aa.md" and not stalled:
+            stalled.append(owner.site.clock.advance(LEASE_SECONDS))
+            owner.site.s3.put_object(Bucket=owner.site.release_bucket, Key="upload.json", Body=b'{"id": "b"}')
+
+    assert "Another publish or sync" in one_line(owner.publish(EDIT, before_call=stall))
+    assert "c.md" in owner.stored()
+
+
+def test_a_file_that_is_saved_after_the_check_is_not_published_unchecked(owner):
+    def save(operation, parameters):
+        if parameters.get("Key") == "a.md":
+            write_files(owner.folder, {"b.md": "Unchecked b."})
+
+    assert "b.md changed meanwhile" in one_line(owner.publish(EDIT, before_call=save))
+    owner.site.settle()
+    assert owner.pages() == OLD
