@@ -54,6 +54,11 @@ class Section(NamedTuple):
     end: int
     other_anchors: list[str]
 
+    @property
+    def name(self) -> str:
+        """What opens it. A built page's heading may have no anchor."""
+        return self.anchor or self.heading
+
 
 class SkillRecord(NamedTuple):
     name: str

@@ -89,7 +89,7 @@ def _cut(data: bytes, room: int, start: int, cuts: list[int]) -> int:
 
 def _outline(sections: list[Section], limit: int) -> str:
     """As many levels of headings as fit."""
-    lines = [(section.level, f"- {section.anchor}: {section.heading}\n".encode()) for section in sections]
+    lines = [(section.level, f"- {section.name}: {section.heading}\n".encode()) for section in sections]
     levels = sorted({level for level, _ in lines})
     fitting = [deepest for deepest in levels if sum(len(line) for n, line in lines if n <= deepest) <= limit]
     shown = [line for level, line in lines if fitting and level <= fitting[-1]]

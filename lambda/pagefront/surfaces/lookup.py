@@ -1,6 +1,7 @@
 """Finds the page and section that a caller means."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 from itertools import pairwise
 from urllib.parse import unquote
@@ -46,15 +47,21 @@ def pages_at(view: View, path: str) -> list[PageRecord]:
 
 def find_section(sections: list[Section], wanted: str, page: PageRecord) -> Section:
     wanted = wanted.lstrip("# ")
-    if exact := next((s for s in sections if wanted == s.anchor or wanted in s.other_anchors), None):
+    # An argument arrives composed, and some generators spell their ids decomposed.
+    spellings = {wanted, unicodedata.normalize("NFD", wanted)} - {""}
+    if exact := next(
+        (s for s in sections if s.anchor in spellings or not spellings.isdisjoint(s.other_anchors)), None
+    ):
         return exact
+    if named := next((s for s in sections if wanted == s.name), None):
+        return named
     letters = _letters(unquote(wanted))
     for section in sections if letters else ():
         if letters in (_letters(section.anchor), _letters(section.heading)):
             return section
     if letters == _letters(page.title):
         return Section("", page.title, 1, 0, page.length, [])
-    known = f"Its sections are {_listed([s.anchor for s in sections[:100]])}" if sections else "It has none"
+    known = f"Its sections are {_listed([s.name for s in sections[:100]])}" if sections else "It has none"
     raise ToolError(
         f"{page.id} has no section {quoted(wanted)}. {known}. Leave out section for the whole page."
     )

@@ -13,15 +13,15 @@ def simplify(root: Node) -> None:
     for table in reversed(tree.below(root, "table")):
         if tree.below(table, _STANDS_ALONE) or tree.attribute(table, "role") in ("presentation", "none"):
             _unroll(table)
-    for link in tree.below(root, "a[href]"):
-        if inside := link.css_first(_STANDS_ALONE):
+    for inside in tree.below(root, f"a[href] {_STANDS_ALONE}"):
+        if link := next((above for above in tree.ancestors(inside) if above.tag == "a"), None):
             _open_card(link, inside)
     for link in root.css(f':is(code a, {tree.HEADINGS} a[href^="#"])[href]'):
         del link.attrs["href"]
     for note in root.css("sup:has(> a)"):
         tree.retag(note, "span")
     for label in tree.below(root, selector(Part.CALLOUT_TITLE, "dt", "summary")):
-        if label.css_first(f"{_STANDS_ALONE}, p, code"):
+        if tree.below(label, f":is({_STANDS_ALONE}, p, code)"):
             tree.retag(label, "div")
         else:
             tree.embolden(label)

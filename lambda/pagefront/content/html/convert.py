@@ -5,6 +5,8 @@ What the converter must not touch stands aside as a numbered token until it has 
 
 import re
 from collections.abc import Callable
+from html import escape, unescape
+from urllib.parse import quote
 
 import html_to_markdown
 import regex
@@ -20,14 +22,19 @@ from pagefront.content.text import MAX_FILE_BYTES, composed
 # Unicode keeps these characters for a program's own use.
 _INLINE, _CODE, _HEADING, _END, _ESCAPE = "\ufdd0\ufdd1\ufdd2\ufdd3\ufdd4"
 _RESERVED = re.compile("[\ufdd0-\ufdd4]")
-_INLINE_TOKEN = re.compile(rf"{_INLINE}(\d+){_END}")
+# The converter percent-encodes the token that stands for a link.
+_INLINE_TOKEN = re.compile(rf"(?:{_INLINE}|{quote(_INLINE)})(\d+)(?:{_END}|{quote(_END)})")
 _BLOCK_TOKEN = re.compile(rf"([{_CODE}{_HEADING}])(\d+){_END}")
 _CONTAINER_MARKS = re.compile(r"(?:[ >]|[-*+] |\d+[.)] )*")
 _LIST_ITEM = re.compile(r"[ >]*(?:[-*+]|\d+[.)]) ")
+# These read the parser's own output, which has every value in double quotes, and no < or > in one.
+_STYLING = re.compile(r'</?span\b[^>]*+>| class="[^"<>]*+"(?=[^<>]*+>)')
+_LINK = re.compile(r"<(a|img) ([^>]*+)>")
+_ATTRIBUTE = re.compile(r'([^ =]+)="([^"]*)"')
 # Only what would be read as markup is escaped, so that a_b and 2 * 3 stay as they are. The converter
 # sees to the start of a line.
 _LOOKS_LIKE_MARKUP = regex.compile(
-    r"""<(code|kbd|samp)\b.*?</\1>(*SKIP)(*FAIL) | <(?:[^>"]++|"[^"]*+")*+>(*SKIP)(*FAIL)
+    r"""<(code|kbd|samp)\b.*?</\1>(*SKIP)(*FAIL) | <[^>]*+>(*SKIP)(*FAIL)
     | (?P<marks>
         `+ | \\(?=[!-/:-@\[-`{-~]) | &lt;(?=[A-Za-z/!?]) | &amp;(?=\#?\w{1,32};)
       | \[(?=[^<\]]{0,500}+\][(:])
@@ -43,7 +50,6 @@ _OPTIONS = html_to_markdown.ConversionOptions(
     hidden_content="all",  # What is hidden has gone already.
     highlight_style="none",
     include_blockquote_citations=False,
-    inline_data_media="alt_text_only",
     max_depth=1024,
     preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
     sup_symbol="^",
@@ -72,13 +78,15 @@ class Conversion:
         self, sections: list[Found], destination: Callable[[str], str]
     ) -> tuple[str, list[Heading], Blocks]:
         """`destination` gives what to write for a link's URL, or nothing for a link that leads nowhere."""
-        self._hold_links(destination)
         for pre in tree.below(self._root, "pre:not(pre *)"):
             code = verbatim.fenced(pre)
             tree.replace(pre, tree.element(pre, "p", self._hold(_CODE, code)) if code else "")
         for number, (node, _) in enumerate(sections):
             node.insert_child(f"{_HEADING}{number}{_END}")
-        source = _LOOKS_LIKE_MARKUP.sub(_escaped, self._root.inner_html or "")
+        # The converter's time goes by the length of its input, most of which is highlighting and classes.
+        source = _STYLING.sub("", self._root.inner_html or "")
+        source = _LINK.sub(lambda tag: self._link(tag, destination), source)
+        source = _LOOKS_LIKE_MARKUP.sub(_escaped, source)
         try:
             markdown = html_to_markdown.convert(source, _OPTIONS).content or ""
         except html_to_markdown.ConversionError as error:
@@ -94,26 +102,31 @@ class Conversion:
         self._held.append(text)
         return f"{kind}{len(self._held) - 1}{_END}"
 
-    def _hold_links(self, destination: Callable[[str], str]) -> None:
-        for node in self._root.css("a[href], img[src]"):
-            attributes, name = node.attrs, "href" if node.tag == "a" else "src"
-            url = tree.attribute(node, name)
-            if "title" in attributes:
-                del attributes["title"]
-            if not (written := destination(url)):
-                if name == "src":
-                    tree.replace(node, tree.attribute(node, "alt"))
-                else:
-                    del attributes[name]
-            elif written != url:
-                attributes[name] = self._hold(_INLINE, written)
+    def _link(self, tag: re.Match[str], destination: Callable[[str], str]) -> str:
+        """The tag, with no attribute but those that markdown has a place for."""
+        attributes = dict(_ATTRIBUTE.findall(tag[2]))
+        url = unescape(attributes.get("href" if tag[1] == "a" else "src", "")).strip()
+        if (written := destination(url)) and written != url:
+            written = self._hold(_INLINE, written)
+        if tag[1] == "a":
+            return f'<a href="{escape(written)}">' if written else "<a>"
+        text = attributes.get("alt", "")
+        return f'<img src="{escape(written)}" alt="{text}">' if written else text
 
     def _lay_out(self, markdown: str, sections: list[Found]) -> tuple[str, list[Heading], Blocks]:
-        lines, headings, blocks = [], [], Blocks()
+        lines: list[str] = []
+        headings, blocks = [], Blocks()
         position, after_blank = 0, True
         for line in markdown.strip("\n").split("\n") if markdown.strip() else ():
             token = _BLOCK_TOKEN.search(line) if _END in line else None
             is_blank = not line.strip(" >")
+            if (
+                not after_blank
+                and line.lstrip().startswith(">")
+                and ">" not in lines[-1][: line.index(">") + 1]
+            ):
+                lines.append("\n")  # The converter leaves none before a quotation.
+                position, after_blank = position + 1, True
             if not is_blank and (after_blank or token or _LIST_ITEM.match(line)):
                 blocks.starts.append(position)
             if token and token[1] == _CODE:

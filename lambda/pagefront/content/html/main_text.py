@@ -21,8 +21,11 @@ _AROUND_THE_TEXT = (
 )
 # One that opens a part of the page is that part's heading.
 _BUTTONS = f"button:not([aria-controls], {tree.HEADINGS} > [aria-expanded], dt > [aria-expanded])"
-_HIDDEN = '[hidden]:not([hidden="until-found"]), [aria-hidden="true"]:not(a[id], a[name])'
-_STYLED = ':is([style*="none" i], [style*="hidden" i]):not(details > div)'  # Scripts fold <details> so.
+_HIDDEN = (
+    '[hidden]:not([hidden="until-found"]), '
+    f'[aria-hidden="true"]:not(a[id], a[name], {selector(Part.CALLOUT_TITLE)})'
+)
+_STYLED = f':is([style*="none" i], [style*="hidden" i]):not({selector(Part.FOLDED)})'
 _HIDING_STYLE = re.compile(r"(?i)(?<![\w-])(display\s*:\s*none|visibility\s*:\s*hidden)")
 _UNSELECTABLE = re.compile(r"(?i)user-select\s*:\s*none")
 # All that a permalink, a footnote's way back or a link around an icon shows.
@@ -46,25 +49,24 @@ def find_container(page: LexborHTMLParser) -> Node | None:
         return marked
     main = next((found[0] for css in _CONTAINERS if len(found := page.css(css)) == 1), None)
     articles = tree.below(main, "article:not(article *)") if main else []
-    # A lone article may be just a card beside the text.
-    if main and len(articles) == 1 and 2 * _length(articles[0]) >= _length(main) - _linked_length(main):
-        return articles[0]
-    return main
+    if not main or len(articles) != 1:
+        return main
+    # A lone article may be just a card beside the text, or lack the page's title.
+    is_most = 2 * _length(articles[0]) >= _length(main) - _linked_length(main)
+    return articles[0] if is_most and (articles[0].css_first("h1") or not main.css_first("h1")) else main
 
 
 def remove_chrome(root: Node) -> None:
+    for box in root.css('li input[type="checkbox"]'):
+        tree.replace(box, "[x] " if "checked" in box.attrs else "[ ] ")
+    # What a control on the page opens is there to be read.
     opened = {
         name for node in root.css("[aria-controls]") for name in tree.attribute(node, "aria-controls").split()
     }
-    for box in root.css('li input[type="checkbox"]'):
-        tree.replace(box, "[x] " if "checked" in box.attrs else "[ ] ")
-    for node in tree.below(root, f":is({_NEVER_TEXT}, {_AROUND_THE_TEXT}, {_BUTTONS})"):
+    for node in tree.below(root, f":is({_NEVER_TEXT}, {_AROUND_THE_TEXT})"):
         tree.drop(node)
-    # What a control on the page opens is there to be read.
-    for node in [
-        *tree.below(root, selector(Part.CHROME, _HIDDEN)),
-        *filter(_is_styled_away, root.css(_STYLED)),
-    ]:
+    hidden = tree.below(root, f"{selector(Part.CHROME, _HIDDEN, _BUTTONS)}:not({selector(Part.FOLDED)})")
+    for node in [*hidden, *filter(_is_styled_away, tree.below(root, _STYLED))]:
         if node.id not in opened:
             tree.drop(node)
     for aside in tree.below(root, "aside"):
@@ -95,8 +97,9 @@ def _is_styled_away(node: Node) -> bool:
     style = tree.attribute(node, "style")
     if _HIDING_STYLE.search(style):
         return True
-    # What cannot be copied from code is a line number or a prompt.
-    return bool(_UNSELECTABLE.search(style)) and any(above.tag == "pre" for above in tree.ancestors(node, 4))
+    # A number that cannot be copied from code is its line's.
+    is_number = _UNSELECTABLE.search(style) and node.text().strip().isdigit()
+    return bool(is_number) and any(above.tag == "pre" for above in tree.ancestors(node, 4))
 
 
 def link_share(node: Node) -> float:

@@ -106,7 +106,7 @@ def without_name(title: str, site_name: str) -> str:
         before, after = "".join(parts[:cut]), "".join(parts[cut + 1 :])
         if site_name in (before, after):
             return before if after == site_name else after
-    return title
+    return "" if title == site_name else title
 
 
 def _letters(text: str) -> str:

@@ -1,6 +1,7 @@
 """The files of a built site that are HTML and yet have nothing of their own to say."""
 
 import re
+from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode as Node
 
@@ -25,7 +26,8 @@ _BY_NAME_IF_SHORT = {
 }
 _SHORT_CHARACTERS = 300
 _LIST_NAME = re.compile(r"(^|/)(tags?|categor(y|ies)|archives?|authors?|series)(/|$)|(^|/)\d{4}(/\d\d)?$")
-_ELSEWHERE = 'a[href]:not([href^="#"])'
+# An empty link is one that is laid over a whole card.
+_TITLE_LINK = f"a[href]:is({tree.HEADINGS} *, :has({tree.HEADINGS})), article > a[aria-label]:empty"
 # The share of a page's text that has to be links or teasers for it to be a list: by its name, or regardless.
 _NAMED_LIST_SHARE = 0.5
 _LIST_SHARE = 0.85
@@ -46,7 +48,7 @@ def reason_by_content(page_id: str, root: Node) -> str:
     for reason, pattern in _BY_NAME_IF_SHORT.items():
         if pattern.search(name) and length <= _SHORT_CHARACTERS:
             return reason
-    teasers = _teasers(root)
+    teasers = _teasers(root, name)
     teased = sum(len(tree.words(teaser)) for teaser in teasers) / length
     if _LIST_NAME.search(name):
         body = length - sum(len(tree.words(node)) for node in root.css(f":is({tree.HEADINGS}, time)"))
@@ -56,21 +58,17 @@ def reason_by_content(page_id: str, root: Node) -> str:
     return LIST_OF_PAGES if len(teasers) > 1 and teased >= _LIST_SHARE and not is_home else ""
 
 
-def _teasers(root: Node) -> list[Node]:
-    """Excerpts of other pages: an article whose heading is a link, or a link around a heading."""
+def _teasers(root: Node, name: str) -> list[Node]:
+    """Excerpts of other pages: articles whose heading is a link, and links around a heading."""
     found = []
-    for node in tree.below(
-        root, f":is(article, {_ELSEWHERE}:has({tree.HEADINGS})):not(article article, article a)"
-    ):
-        heading = node.css_first(tree.HEADINGS)
-        # A link with no text of its own is laid over the whole card.
-        overlay = any(
-            child.tag == "a" and not child.text(strip=True) and "aria-label" in child.attrs
-            for child in node.iter()
-        )
-        if node.tag == "a" or (
-            heading
-            and (overlay or heading.css_first(_ELSEWHERE) or node.css_first(f"{_ELSEWHERE} {tree.HEADINGS}"))
-        ):
+    for node in tree.below(root, f":is(article, a:has({tree.HEADINGS})):not(article article, article a)"):
+        link = node.css_first(_TITLE_LINK)
+        # A post's title often links to the post itself.
+        if link and _last_name(tree.attribute(link, "href")) not in ("", ".", name.rpartition("/")[2]):
             found.append(node)
     return found
+
+
+def _last_name(link: str) -> str:
+    path = re.sub(r"(/index)?\.html?$", "", re.split(r"[?#]", unquote(link))[0])
+    return path.rstrip("/").rpartition("/")[2]

@@ -16,8 +16,8 @@ _MAX_ATTRIBUTES = 1000
 _MAX_STEPS = 300_000_000
 # It also copies each open <b> or <font> into every later paragraph, which costs this many steps.
 _COPY_STEPS = 200
-# No file with fewer tags and bytes than these can be slow, so most need no scan.
-_FEW_TAGS, _FEW_BYTES = 2000, 100_000
+# Too few for one tag's attributes to take a second.
+_FEW_BYTES = 200_000
 
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
 _CROWDED_TAG = re.compile(
@@ -26,12 +26,14 @@ _CROWDED_TAG = re.compile(
 _END_THEMSELVES = frozenset(
     b"a area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()
 )
-_COPIED = frozenset(b"b big code em font i nobr s small strike strong tt u".split())
+_COPIED = re.compile(rb"(?i)<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*+")
 _VERBATIM = re.compile(rb"(?is)<(script|style)\b.*?(?:</\1|\Z)|<!--.*?(?:-->|\Z)")
 
 
 def parse(data: bytes) -> LexborHTMLParser:
-    if len(data) > _FEW_BYTES or data.count(b"<") > _FEW_TAGS:
+    tags = data.count(b"<")
+    # Most files would be quick even with all their tags left open, and need no closer look.
+    if len(data) > _FEW_BYTES or tags * (tags + _COPY_STEPS * len(set(_COPIED.findall(data)))) > _MAX_STEPS:
         _refuse_if_slow(_VERBATIM.sub(b"", data))
     page = LexborHTMLParser(data, encoding=True)
     advice = "Save the file as UTF-8, or name its charset in a <meta> tag in its first 1,024 bytes."
@@ -59,7 +61,7 @@ def _refuse_if_slow(data: bytes) -> None:
             depth -= costs[name].pop() if costs[name] else 0
         elif name not in _END_THEMSELVES:
             # Only three that are alike are ever copied.
-            is_new = name in _COPIED and attributes not in copied
+            is_new = attributes not in copied and _COPIED.match(b"<" + name + attributes)
             if is_new:
                 copied.add(attributes)
             costs[name].append(_COPY_STEPS if is_new else 1)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
-from functools import partial
+from functools import cache, partial
 from urllib.parse import quote, urljoin
 
 from selectolax.lexbor import LexborHTMLParser
@@ -58,13 +58,15 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     opening = tree.words(root)[:_OPENING_CHARACTERS] if root.tag == "body" else ""
     sections = find_sections(root)
     simplify(root)
-    text, headings, blocks = conversion.finish(sections, partial(_destination, from_root))
+    text, headings, blocks = conversion.finish(sections, cache(partial(_destination, from_root)))
     if not text:
         return Reading(notes=Notes(skipped="no text without its scripts"))
 
     site_name = str(meta.fields.get("og:site_name", ""))
     first_heading = min(headings[:3], key=lambda heading: heading.level).text if headings else ""
-    title = metadata.own_title(meta.title, first_heading, site_name) or paths.file_title(page_id)
+    title = (
+        metadata.own_title(meta.title, first_heading, site_name) or meta.title or paths.file_title(page_id)
+    )
     built = BuiltPage(
         canonical=from_root(tree.attribute(canonical, "href")) if canonical else "",
         full_title=meta.title,
@@ -80,17 +82,23 @@ def read_html(file: SourceFile, site: Site) -> Reading:
 def _link_rebaser(page: LexborHTMLParser, path: str) -> Callable[[str], str]:
     """Gives a function that makes a link mean the same on any page. `@/` is the top of the folder."""
     base = page.css_first("base[href]")
+    start = tree.attribute(base, "href") if base else ""
     # Any host would do. It lets urljoin treat the path as a browser does.
     here = f"http://folder/{quote(composed(path))}"
 
-    def from_root(url: str) -> str:
+    @cache
+    def target(url: str) -> str:
         url = re.sub(r"[\t\n\r]", "", url)
         try:
-            url = urljoin(tree.attribute(base, "href"), url) if base and url[:1] != "#" else url
-            is_final = url.startswith(("#", "/")) or _SCHEME.match(url)
+            url = urljoin(start, url) if start else url
+            is_final = url.startswith("/") or _SCHEME.match(url)
             return url if is_final else "@" + urljoin(here, url).removeprefix("http://folder")
         except ValueError:
             return ""
+
+    def from_root(url: str) -> str:
+        url, hash_mark, fragment = url.partition("#")
+        return (url and target(url)) + hash_mark + "".join(fragment.splitlines())
 
     return from_root
 

@@ -1,6 +1,7 @@
 """A page's headings, each with the id that leads to it. An anchor is never made up."""
 
 from collections.abc import Iterator
+from html import escape
 from itertools import chain
 from typing import NamedTuple
 
@@ -28,14 +29,8 @@ class Found(NamedTuple):
 def find_sections(root: Node) -> list[Found]:
     """Terms that have an id become headings on the way."""
     for signature in root.css(selector(Part.SIGNATURE)):
-        targets = [tree.element(root, "a") for _ in _ids_in(signature)]
-        for target, name in zip(targets, _ids_in(signature), strict=True):
-            target.attrs["id"] = name
-        code = tree.element(root, "code", tree.words(signature))
-        for child in tree.children(signature):
-            tree.drop(child)
-        for child in (*targets, code):
-            signature.insert_child(child, move=True)
+        targets = "".join(f'<a id="{escape(name)}"></a>' for name in _ids_in(signature))
+        signature.inner_html = f"{targets}<code>{escape(tree.words(signature))}</code>"
     starts = {node.mem_id for node in root.css(f":is({tree.HEADINGS}, {_TERMS})") if node.text(strip=True)}
     sections: list[Found] = []
     taken: set[str] = set()  # A repeated id leads to its first use.

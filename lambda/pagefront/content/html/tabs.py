@@ -1,5 +1,7 @@
 """Puts each tab's label above its panel, and shows every panel."""
 
+import re
+
 from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.html import tree
@@ -19,7 +21,7 @@ def unfold_tabs(root: Node) -> None:
         panels = next(filter(None, around), [])[-len(tabs) :] if tabs else []
         labels = [_tab_of(panel, position, tabs) for position, panel in enumerate(panels)]
         for panel, tab in zip(panels, labels, strict=True):
-            shown = tree.retag(panel, "div")
+            shown = _shown(panel)
             if shown.text(strip=True) or shown.css_first("img"):
                 shown.insert_before(_label(tab), move=True)
         for tab in tabs:
@@ -27,11 +29,20 @@ def unfold_tabs(root: Node) -> None:
                 tree.drop(tab)
             else:
                 tree.replace(tab, _label(tab))
+        if not bar.text(strip=True):
+            tree.drop(bar)
     for panel in tree.below(root, _PANELS):
-        tree.retag(panel, "div")
+        _shown(panel)
     # Tabs made of radio buttons have each label before its panel already.
     for label in root.css('input[type="radio"] + label'):
         tree.replace(label, _label(label))
+
+
+def _shown(panel: Node) -> Node:
+    """Without all that hid it, or made it a panel."""
+    shown = tree.retag(panel, "div")
+    shown.attrs["class"] = " ".join(re.findall(r"language-\S+", tree.attribute(panel, "class")))
+    return shown
 
 
 def _tab_of(panel: Node, position: int, tabs: list[Node]) -> Node:

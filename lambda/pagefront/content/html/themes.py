@@ -12,6 +12,7 @@ class Part(Enum):
     CHROME = auto()  # Left out.
     TAB_BAR = auto()  # Holds the labels of the panels that follow it.
     TAB_PANEL = auto()
+    FOLDED = auto()  # Hidden until it is clicked, or the button that does that.
     CALLOUT = auto()
     CALLOUT_TITLE = auto()
     CODE_LINE = auto()  # A line of code that only a style sheet ends.
@@ -25,6 +26,7 @@ THEMES = [
     ("Antora, AsciiDoc", Part.CALLOUT, ".admonitionblock"),
     ("Bootstrap", Part.CHROME, '.d-none:not([class*="-block"], [class*="-flex"], [class*="-inline"])'),
     ("Bootstrap", Part.CHROME, ".breadcrumb, .pagination, .visually-hidden"),
+    ("Bootstrap", Part.FOLDED, '[class*="accordion-"]'),
     ("Bootstrap", Part.TAB_BAR, ".nav-tabs"),
     ("Bootstrap", Part.TAB_PANEL, ".tab-pane"),
     ("Chroma", Part.CHROME, "pre .ln, pre .lnt"),
@@ -34,6 +36,7 @@ THEMES = [
     ("Docusaurus", Part.CHROME, ".theme-doc-toc-mobile, .theme-doc-toc-desktop, .theme-doc-version-badge"),
     ("Docusaurus", Part.CHROME, ".theme-doc-version-banner, .theme-announcement-bar, .avatar__photo"),
     ("Docusaurus", Part.CONTENT, ".main-wrapper"),
+    ("Docusaurus", Part.FOLDED, "details > div"),
     ("Docusaurus", Part.NOT_A_PAGE, "html.blog-list-page, html.blog-tags-post-list-page"),
     ("Docusaurus", Part.NOT_A_PAGE, "html.blog-authors-list-page, html.blog-authors-posts-page"),
     ("Expressive Code", Part.CHROME, "pre .gutter"),

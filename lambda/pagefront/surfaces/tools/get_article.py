@@ -44,7 +44,7 @@ def _run(view: View, arguments: Arguments) -> str:
     anchor = section.anchor if section else ""
 
     def next_call(offset: int) -> str:
-        within = f", section={json_text(anchor)}" if anchor else ""
+        within = f", section={json_text(section.name)}" if section else ""
         return f"get_article(id={json_text(page.id)}{within}, offset={offset})"
 
     return article.part(view.release, page, section, offset, next_call, head=article.header(page, anchor))

@@ -74,7 +74,7 @@ def _result(page: PageRecord, shown: Shown, markdown: bytes) -> dict[str, Any]:
         "url": article.cite(page, shown.section),
         **{name: value for name, value in details.items() if value},
         "heading": shown.heading,
-        "section": shown.section,
+        "section": shown.section or ("" if shown.heading == page.title else shown.heading),
         "text": shown.opening + markdown.decode().strip("\n").rstrip() + shown.closing,
         **({"continues": True} if shown.continues else {}),
     }
