@@ -132,8 +132,22 @@ def test_the_server_has_no_parser_and_neither_function_has_the_command_lines_pac
     } == {"s3"}
 
 
-def test_native_code_is_for_the_functions_architecture():
-    function = Deployment(synthesize()).function("server")
+@pytest.mark.parametrize("name", ["server", "indexer"])
+def test_a_function_has_the_token_vectors_with_their_licence_and_fits_lambdas_limit(name):
+    files = deployed_files(name)
+    assert {name.rpartition(".")[2] for name in files if name.startswith("wordllama/")} == {
+        "safetensors",
+        "json",
+    }
+    assert any(name.startswith("wordllama-") and name.endswith("/LICENSE") for name in files)
+    assert ("numpy" in top_level(files)) == (name == "indexer")
+    folder = Deployment(synthesize()).function(name).asset
+    assert sum((folder / name).stat().st_size for name in files) < 250 * 1024 * 1024
+
+
+@pytest.mark.parametrize("name", ["server", "indexer"])
+def test_native_code_is_for_the_functions_architecture(name):
+    function = Deployment(synthesize()).function(name)
     arm64_in_an_elf_header = (183).to_bytes(2, "little")
     assert function.properties["Architectures"] == ["arm64"]
     assert {path.read_bytes()[18:20] for path in function.asset.rglob("*.so")} == {arm64_in_an_elf_header}

@@ -6,6 +6,7 @@ from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from pagefront.search import token_vectors
 from pagefront_cdk.bundling import packages, sources, tools
 
 PINS = Path(__file__).parent.parent / "pins.txt"
@@ -17,11 +18,16 @@ class Recipe:
     architecture: str
     services: tuple[str, ...] = ()
     """The AWS services that it calls. botocore's models of all others are left out."""
+    data: tuple[str, ...] = ()
+    """Files that it reads from packages which it does not import."""
     extra_files: Mapping[str, str] = field(default_factory=dict)
 
 
-SERVER = Recipe("pagefront.handlers.server", "aarch64", ("s3",))
-INDEXER = Recipe("pagefront.handlers.indexer", "aarch64", ("s3", "sqs", "cloudfront"))
+_VECTORS = tuple(
+    f"{token_vectors.PACKAGE}/{name}" for name in (token_vectors.WEIGHTS_FILE, token_vectors.TOKENS_FILE)
+)
+SERVER = Recipe("pagefront.handlers.server", "aarch64", ("s3",), _VECTORS)
+INDEXER = Recipe("pagefront.handlers.indexer", "aarch64", ("s3", "sqs", "cloudfront"), _VECTORS)
 EDGE = Recipe("pagefront.handlers.edge", "x86_64")
 
 
@@ -49,7 +55,7 @@ def build(recipe: Recipe, cache: Path) -> Bundle:
                 cache / f"packages-{_digest(pins, recipe.architecture)[:16]}",
                 lambda target: tools.install(PINS, recipe.architecture, target),
             )
-            for path in packages.files_for(closure.outside, recipe.services, installed):
+            for path in packages.files_for(closure.outside, recipe.services, recipe.data, installed):
                 _write(folder / path, (installed / path).read_bytes())
         if python:
             tools.compile_bytecode(python, folder)

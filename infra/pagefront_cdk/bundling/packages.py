@@ -11,8 +11,13 @@ from pagefront_cdk.bundling.tools import BundlingError
 INSTALLERS_FILES = {"RECORD", "INSTALLER", "REQUESTED", "direct_url.json"}
 
 
-def files_for(modules: Collection[str], services: Collection[str], folder: Path) -> Iterator[PurePosixPath]:
-    """The files, below `folder`, of the packages that hold `modules` and of all that those require."""
+def files_for(
+    modules: Collection[str], services: Collection[str], data: Collection[str], folder: Path
+) -> Iterator[PurePosixPath]:
+    """The files, below `folder`, of the packages that hold `modules` and of all that those require.
+
+    Then the files named in `data`, each with its package's metadata and licence.
+    """
     installed = {_normal_name(package.name): package for package in distributions(path=[str(folder)])}
     files = {name: _files_of(package) for name, package in installed.items()}
     owners = {path.parts[0].partition(".")[0]: name for name, paths in files.items() for path in paths}
@@ -27,7 +32,13 @@ def files_for(modules: Collection[str], services: Collection[str], folder: Path)
             needed.add(name)
             requirements = installed[name].requires or []
             pending += [_normal_name(line) for line in requirements if not re.search(r";.*\bextra\b", line)]
-    return (path for name in sorted(needed) for path in files[name] if _is_used(path, services))
+    wanted = [path for name in sorted(needed) for path in files[name]]
+    for path in map(PurePosixPath, data):
+        wanted += [
+            path,
+            *(each for each in files[owners[path.parts[0]]] if each.parts[0].endswith(".dist-info")),
+        ]
+    return (path for path in dict.fromkeys(wanted) if _is_used(path, services))
 
 
 def _normal_name(requirement: str) -> str:
@@ -42,6 +53,8 @@ def _is_used(path: PurePosixPath, services: Collection[str]) -> bool:
     match path.parts:
         case ("botocore", "data", service, _, *_):
             return service in services
+        case ("numpy", *below) if "tests" in below:
+            return False
         case (top, name) if top.endswith(".dist-info"):
             return name not in INSTALLERS_FILES
         case _:
