@@ -35,7 +35,10 @@ _TOOLS_NEEDED = {
 @click.option(
     "--only", multiple=True, type=click.Choice(_PARTS), help="Default: all but limits, which is slow."
 )
-def main(content: Path | None, pages: int, questions: TextIO | None, only: tuple[str, ...]) -> None:
+@click.option("--memory", type=click.IntRange(1), help="On Linux, fail a build that takes over this many MB.")
+def main(
+    content: Path | None, pages: int, questions: TextIO | None, only: tuple[str, ...], memory: int | None
+) -> None:
     """Measure Pagefront through its real handlers, with S3 in a moto process on loopback."""
     parts = set(only or _PARTS[:-1])
     asked = read_questions(questions or ())
@@ -55,7 +58,7 @@ def main(content: Path | None, pages: int, questions: TextIO | None, only: tuple
         if content is None:
             generate(content := Path(scratch, "content"), pages)
         with harness(content.resolve(), Path(scratch)) as running:
-            full = running.work("build")
+            full = running.work("build", memory_mb=memory)
             _check_site(full, parts)
             if "quality" in parts and asked:
                 measures.quality(running, asked)
@@ -64,7 +67,7 @@ def main(content: Path | None, pages: int, questions: TextIO | None, only: tuple
             if "peers" in parts:
                 measures.peers(running)
             if "builds" in parts:
-                measures.builds(running, full)
+                measures.builds(running, full, memory)
 
 
 def _check_site(built: dict[str, Any], parts: set[str]) -> None:

@@ -25,14 +25,15 @@ _COLD = {
 }
 
 
-def builds(harness: Harness, full: dict[str, Any]) -> None:
+def builds(harness: Harness, full: dict[str, Any], memory_mb: int | None) -> None:
     buckets = {"PAGEFRONT_CONTENT_BUCKET": "tenth-content", "PAGEFRONT_RELEASE_BUCKET": "tenth-releases"}
-    tenth = harness.work("build", buckets)
+    tenth = harness.work("build", buckets, memory_mb=memory_mb)
     key = next(iter(_page_files(harness).values()))
     harness.s3.put_object(
         Bucket="content", Key=key, Body=(harness.content / key).read_bytes() + b"\n\nAn edit.\n"
     )
-    runs = {"Full": full, "Every tenth file": tenth, "After one edit": harness.work("build")}
+    edited = harness.work("build", memory_mb=memory_mb)
+    runs = {"Full": full, "Every tenth file": tenth, "After one edit": edited}
     rows = [
         [
             name,
