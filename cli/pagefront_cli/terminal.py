@@ -1,7 +1,9 @@
 """What the commands print. Text from pages, clients and servers passes through `safe` first."""
 
+import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
@@ -14,6 +16,7 @@ from pagefront.publish import read
 from pagefront.publish.report import Report
 
 _QUIET_SECONDS = 2
+_EXAMPLES = 3
 
 
 def safe(text: object) -> str:
@@ -26,9 +29,30 @@ def counted(count: int, noun: str) -> str:
 
 
 def print_problems(problems: Iterable[Problem]) -> None:
+    """Every error, and a few of each kind of warning. Warnings are alike if they give the same advice."""
+    kinds: dict[str, list[Problem]] = defaultdict(list)
+    errors: list[Problem] = []
     for problem in sorted(problems):
-        severity = click.style(problem.severity, fg="red" if problem.severity == "error" else "yellow")
-        click.echo(f"{safe(problem.path)}:{problem.line}: {severity}: {safe(problem.message)}")
+        (errors if problem.severity == "error" else kinds[_advice(problem.message)]).append(problem)
+    for warnings in kinds.values():
+        shown = warnings if len(warnings) <= _EXAMPLES + 1 else warnings[:_EXAMPLES]
+        for problem in shown:
+            _print_problem(problem)
+        if shown is not warnings:
+            more = len(warnings) - len(shown)
+            click.echo(f"  and {more:,} more like these, {len(warnings):,} in all (see check --json)")
+    for problem in errors:  # Last, where they are seen.
+        _print_problem(problem)
+
+
+def _advice(message: str) -> str:
+    """Its last sentence, without what that quotes or counts."""
+    return re.split(r"(?<=\.) (?=[A-Z])", re.sub(r"'[^']*'|\d+", "", message))[-1]
+
+
+def _print_problem(problem: Problem) -> None:
+    severity = click.style(problem.severity, fg="red" if problem.severity == "error" else "yellow")
+    click.echo(f"{safe(problem.path)}:{problem.line}: {severity}: {safe(problem.message)}")
 
 
 def summary(report: Report) -> str:
