@@ -3,13 +3,14 @@
 Inline parsing would take three times as long, and pages are served as markdown, so it is left out.
 """
 
-import re
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from markdown_it import MarkdownIt
-from markdown_it.rules_block import StateBlock, html_block
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+from markdown_it.token import Token
 
 from pagefront.content.problems import ContentError
 
@@ -17,12 +18,16 @@ from pagefront.content.problems import ContentError
 MAX_LINES = 500_000
 MAX_TOKENS = 750_000
 _MAX_SCANS = 500_000
+_MAX_NESTING = 40  # Twenty lists, one in another. What is deeper is read as a paragraph.
 
-_VERBATIM_HTML = re.compile(r"<(!--|(pre|script|style|textarea)[\s>])", re.IGNORECASE)
 _CUT_BEFORE = {"paragraph_open", "heading_open", "list_item_open", "blockquote_open", "hr"}
 _TOO_MANY = f"The page is over the limit of {MAX_LINES:,} lines or {MAX_TOKENS // 3:,} blocks. Split it."
 
 Span = tuple[int, int]
+# Takes the parser's state, the first line, the last, and whether only to tell if it applies.
+Rule = Callable[[Any, int, int, bool], bool]
+# The options of a rule that needs no blank line before it.
+INTERRUPTS: Any = {"alt": ["paragraph", "reference", "blockquote"]}
 
 
 class RawHeading(NamedTuple):
@@ -40,56 +45,62 @@ class Blocks:
     references: dict[str, str] = field(default_factory=dict)  # Destination by normalised label.
 
 
-def parse_blocks(text: str, *, mdx: bool) -> Blocks:
+def parse_blocks(text: str, *, mdx: bool = False) -> Blocks:
+    """Of plain CommonMark. Markdown sources have more to them: see markdown/structure.py."""
+    check_lines(text)
+    return blocks_of(text, _PARSER.parse(text))
+
+
+def check_lines(text: str) -> None:
     if text.count("\n") > MAX_LINES:
         raise ContentError(_TOO_MANY)
-    tokens = _PARSERS[mdx].parse(text)
+
+
+def blocks_of(text: str, tokens: list[Token]) -> Blocks:
     offsets = [0, *accumulate(len(line) + 1 for line in text.split("\n"))]
     blocks = Blocks()
     for number, token in enumerate(tokens):
         if token.map is None:
             continue
         start, end = offsets[token.map[0]], min(offsets[token.map[1]], len(text))
-        is_verbatim = token.type in ("fence", "code_block", "html_block")
-        if is_verbatim and not (token.type == "html_block" and token.content.lstrip().startswith("<!--")):
+        is_code = token.type in ("fence", "code_block")
+        if is_code:
             blocks.code.append((start, end))
         elif token.type == "heading_open":
             blocks.headings.append(RawHeading(start, int(token.tag[1]), tokens[number + 1].content))
         elif token.type == "definition" and not token.meta["id"].startswith("^"):  # ^ is a footnote.
             blocks.definitions.append((start, end))
             blocks.references.setdefault(token.meta["id"], token.meta["url"])
-        if (is_verbatim or token.type in _CUT_BEFORE) and blocks.starts[-1:] != [start]:
+        if (is_code or token.type in _CUT_BEFORE) and blocks.starts[-1:] != [start]:
             blocks.starts.append(start)
     return blocks
 
 
-def _count_tokens(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    if len(state.tokens) > MAX_TOKENS:
-        raise ContentError(_TOO_MANY)
-    return False
+def block_parser(paragraph: Rule = rules_block.paragraph) -> MarkdownIt:
+    """CommonMark's blocks within this module's limits.
 
+    HTML is transparent: a tag may hold a fence or a heading with no blank line before it.
+    """
 
-def _verbatim_html(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    # The parser asks this of each line that it scans, so the count shows when it has gone quadratic.
-    state.env["scans"] = scans = state.env.get("scans", 0) + 1
-    if scans > _MAX_SCANS + 4 * len(state.bMarks):
-        raise ContentError(
-            "The page's quotes or lists are nested in a way that is too slow to parse.", start + 1
-        )
-    # Other tags are transparent: a component may hold a fence or a heading with no blank line before it.
-    opening = _VERBATIM_HTML.match(state.src, state.bMarks[start] + state.tShift[start])
-    return opening is not None and html_block(state, start, end, silent)
+    def within_limits(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+        # The parser asks this of each line that it scans, so the count shows when it has gone quadratic.
+        state.env["scans"] = scans = state.env.get("scans", 0) + 1
+        if scans > _MAX_SCANS + 5 * len(state.bMarks):
+            message = "The page's quotes or lists are nested in a way that is too slow to parse."
+            raise ContentError(message, start + 1)
+        if len(state.tokens) > MAX_TOKENS:
+            raise ContentError(_TOO_MANY)
+        # At its own limit the parser would pass over the rest of the page, comments and all.
+        return not silent and state.level >= _MAX_NESTING and paragraph(state, start, end, False)
 
-
-def _parser(*, mdx: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"inline_definitions": True}).disable(["inline", "text_join"])
-    if mdx:
-        parser.disable("code")  # MDX indents the children of a component, and has no indented code.
-    interrupts: Any = {"alt": ["paragraph", "reference", "blockquote"]}
-    parser.block.ruler.at("html_block", _verbatim_html, interrupts)
-    parser.block.ruler.before("table", "count_tokens", _count_tokens)
+    parser = MarkdownIt("commonmark", {"inline_definitions": True, "maxNesting": 2 * _MAX_NESTING})
+    parser.disable(["inline", "text_join", "html_block"])
+    parser.block.ruler.before("table", "within_limits", within_limits, INTERRUPTS)
+    parser.block.ruler.at("paragraph", paragraph)
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
+    is_safe = parser.validateLink
+    parser.validateLink = lambda url: url[:5].lower() == "data:" or is_safe(url)  # type: ignore[method-assign]
     return parser
 
 
-_PARSERS = {mdx: _parser(mdx=mdx) for mdx in (False, True)}
+_PARSER = block_parser()

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 from pagefront.content.blocks import Blocks
+from pagefront.content.hiding import Cascade, Visibility
 from pagefront.content.problems import Problem
 
 # Longer values are cut. They go into every listing, so they must not grow with the page.
@@ -69,6 +70,9 @@ class Notes(NamedTuple):
     problems: Sequence[Problem] = ()
     skipped: str = ""  # Why it is not a page, if that is no fault.
     retracted: str = ""  # The id that it would have, if its author hid it on purpose.
+    visibility: Visibility = Visibility()
+    cascade: Sequence[Cascade] = ()
+    includes: Sequence[int] = ()  # The lines of directives that only a generator can run.
     built: BuiltPage | None = None
     redirect: str = ""  # The link that it sends a browser on to.
     sitemap: Sequence[str] = ()  # The URLs that it lists.

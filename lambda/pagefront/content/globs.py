@@ -2,8 +2,10 @@
 
 from functools import cache
 
-from wcmatch import glob
+from wcmatch import fnmatch, glob
+from wcmatch._wcparse import PatternLimitException
 
+MAX_EXPANSIONS = 1000  # wcmatch's own limit.
 _FLAGS = glob.GLOBSTAR | glob.BRACE | glob.DOTGLOB | glob.FORCEUNIX
 
 
@@ -24,6 +26,23 @@ def covers(patterns: tuple[str, ...], path: str) -> bool:
         if matches(rooted, path) or _compiled(f"{rooted}/**").match(path):
             return True
     return False
+
+
+def matches_as_hugo(pattern: str, text: str) -> bool:
+    """There, ** crosses folders even inside a name, as in /blog**."""
+    if "**" in pattern:
+        return fnmatch.fnmatch(text, pattern, flags=fnmatch.BRACE | fnmatch.DOTMATCH | fnmatch.FORCEUNIX)
+    return _compiled(pattern).match(text)
+
+
+@cache
+def is_usable(pattern: str) -> bool:
+    """False if its braces expand past the limit."""
+    try:
+        _compiled(pattern)
+    except (PatternLimitException, RecursionError):
+        return False
+    return True
 
 
 def has_wildcard(pattern: str) -> bool:

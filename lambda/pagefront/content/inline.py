@@ -5,9 +5,8 @@ Every repetition is bounded or possessive, so that no input takes quadratic time
 
 import html
 import re
-from collections.abc import Callable, Iterable
-
-from pagefront.content.blocks import Span
+from bisect import bisect_right
+from operator import itemgetter
 
 # A pattern lists these first, so that nothing inside an escape or a code span matches the rest.
 LITERAL = r"\\[^\w\s]|(?P<ticks>`++)(?:(?P<code>(?:[^`\n]{1,200}+|\n(?!\n)|`++){1,20}?)(?P=ticks)(?!`))?"
@@ -37,10 +36,7 @@ def searchable_text(markdown: str) -> str:
     return _NOT_WORDS.sub(" ", markdown).replace("\\", "")
 
 
-def edit_outside(text: str, spans: Iterable[Span], edit: Callable[[str], str]) -> str:
-    """Edits the stretches between the spans, which are in order and do not overlap."""
-    pieces, position = [], 0
-    for start, end in spans:
-        pieces += [edit(text[position:start]), text[start:end]]
-        position = end
-    return "".join([*pieces, edit(text[position:])])
+def is_within(spans: list[tuple[int, int]], position: int) -> bool:
+    """Takes spans that are in order and do not overlap."""
+    number = bisect_right(spans, position, key=itemgetter(0))
+    return number > 0 and position < spans[number - 1][1]

@@ -15,6 +15,7 @@ _REGIONS = (
     "ae|al|ar|at|au|ba|bd|be|br|by|ca|ch|cl|cn|co|cz|de|dk|ee|eg|es|et|fr|gb|ge|gr|hk|ie|il|in|ir|jp|ke|kh|"
     "kr|kz|la|lk|mm|mo|mx|my|no|np|nz|pe|ph|pk|rs|sa|se|sg|si|tw|ua|uk|us|ve|vn|za"
 )
+_SAME_LANGUAGE = ({"no", "nb", "nn"}, {"fil", "tl"})
 _CODE = re.compile(r"[a-z]{2,3}(-[a-z0-9]{2,8}){0,2}")
 _MARKER = re.compile(rf"({_MARKERS})(-(hans|hant|latn|cyrl))?(-({_REGIONS}|\1|\d{{3}}))?")
 
@@ -38,6 +39,14 @@ def split_marker(page_id: str) -> Marked:
     if dot and (language := _marker(suffix)):
         return Marked(language, stem, is_suffix=True)
     return Marked(None, page_id)
+
+
+def marker_for(page_id: str, language: str) -> Marked:
+    """As split_marker, except that hr/ is a folder like any other if its page is not in Croatian."""
+    marked = split_marker(page_id)
+    is_language = marked.language and marked.language.partition("-")[0] == language.partition("-")[0]
+    is_variant = any({marked.language, language.partition("-")[0]} <= codes for codes in _SAME_LANGUAGE)
+    return marked if is_language or is_variant else Marked(None, page_id)
 
 
 def _marker(text: str) -> str | None:

@@ -1,19 +1,22 @@
 """Decides from paths alone which files are pages, which form skills, and which are left out."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from pagefront.content import globs
 from pagefront.content.html.non_pages import reason_by_name
 from pagefront.content.paths import STRUCTURED_EXTENSION, page_id
 from pagefront.content.problems import Problem
-from pagefront.content.readers import HTML, OPENAPI, SITEMAP, Reader, reader_for
-from pagefront.content.site import Site
+from pagefront.content.readers import HTML, MARKDOWN, OPENAPI, SECTION, SITEMAP, Reader, reader_for
+from pagefront.content.site import SITE_FILE, Site
 from pagefront.content.text import composed
 
 SKILL_FILE = "SKILL.md"
 _MISNAMED_SKILL = re.compile(r"(^|/)skills/[^/]+/skill\.md$", re.IGNORECASE)
+_OTHER_SOURCE = re.compile(r"\.(rst|qmd|rmd|adoc|asciidoc|ipynb|html?|org|textile|mdoc|svx)$", re.IGNORECASE)
+_INDEX_PAGE = re.compile(r"(^|/)_?index\.[^/]*$")
+_EXCLUDED, _NOT_INCLUDED = "matches exclude", "not matched by include"
 _UNUSABLE_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^/|//")
 
 
@@ -42,6 +45,10 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
         if not (folder or reader or path.endswith("/")):
             if site.openapi and STRUCTURED_EXTENSION.search(path) and not hidden_reason(name, site):
                 layout.importable[name] = path  # A description may refer to it.
+            elif site.source != "html" and _OTHER_SOURCE.search(path):
+                layout.skipped[path] = (
+                    hidden_reason(name, site) or "not markdown; publish the built site to serve it"
+                )
             continue
         # A skill is included, or is a draft, as a whole.
         unit = composed(folder + SKILL_FILE) if folder else name
@@ -65,7 +72,31 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
                 if _MISNAMED_SKILL.search(path):
                     message = f"This is published as a page. To make it a skill, rename it {SKILL_FILE}."
                     layout.problems.append(Problem(path, 1, "warning", message))
+    layout.sources |= dict.fromkeys(_unpublished_indexes(layout, site), SECTION)
     return layout
+
+
+def unmatched_globs(key: str, patterns: tuple[str, ...], paths: Collection[str]) -> Iterator[Problem]:
+    """A slip in `exclude` publishes what was meant to stay private."""
+    for pattern in patterns:
+        if not any(globs.covers((pattern,), composed(path).rstrip("/")) for path in paths):
+            yield Problem(
+                SITE_FILE, 1, "warning", f"{pattern!r} in {key} matches no file. Correct or remove it."
+            )
+
+
+def _unpublished_indexes(layout: Layout, site: Site) -> list[str]:
+    """Those that the settings leave out, though they may hide pages that the settings let in."""
+    indexes = [
+        path
+        for path, reason in layout.skipped.items()
+        if reason in (_EXCLUDED, _NOT_INCLUDED)
+        and _INDEX_PAGE.search(path)
+        and reader_for(path, site) is MARKDOWN
+    ]
+    published = layout.sources if indexes else ()
+    folders = {path[: found.end()] for path in published for found in re.finditer("^|/", path)}
+    return [path for path in indexes if path[: path.rfind("/") + 1] in folders]
 
 
 def _outermost(folders: set[str], path: str) -> str:
@@ -76,14 +107,14 @@ def _outermost(folders: set[str], path: str) -> str:
 def hidden_reason(path: str, site: Site) -> str | None:
     if private := next((name for name in path.split("/") if is_private(name)), None):
         return "dotfile" if private.startswith(".") else private
-    return "matches exclude" if globs.covers(site.exclude, path) else None
+    return _EXCLUDED if globs.covers(site.exclude, path) else None
 
 
 def _unpublished(path: str, site: Site, reader: Reader | None) -> str | None:
     if reader in (OPENAPI, SITEMAP):
         return None
     if site.include and not globs.covers(site.include, path):
-        return "not matched by include"
+        return _NOT_INCLUDED
     if reader is HTML:  # The generator has left out its partials, and what remains is on the site.
         return reason_by_name(page_id(path))
     *folders, name = path.split("/")

@@ -8,7 +8,7 @@ from pagefront.content.document import Reading, SourceFile
 from pagefront.content.html.parsing import MAX_HTML_BYTES
 from pagefront.content.html.reader import read_html
 from pagefront.content.html.sitemap import read_sitemap
-from pagefront.content.markdown.reader import read_markdown
+from pagefront.content.markdown.reader import read_for_its_section, read_markdown
 from pagefront.content.openapi.reader import read_openapi
 from pagefront.content.paths import HTML_EXTENSION, PAGE_EXTENSION
 from pagefront.content.site import Site
@@ -27,6 +27,7 @@ class Reader(NamedTuple):
 
 
 MARKDOWN = Reader("markdown", read_markdown, lambda site: (site.language, site.anchors))
+SECTION = MARKDOWN._replace(name="section", read=read_for_its_section)
 HTML = Reader("html", read_html, lambda site: (site.language, site.html), MAX_HTML_BYTES)
 SITEMAP = Reader("sitemap", read_sitemap, lambda site: None, MAX_HTML_BYTES)
 OPENAPI = Reader("openapi", read_openapi, lambda site: site.language, MAX_STRUCTURED_BYTES)

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from dataclasses import MISSING, field, fields
 from typing import Any, TypeVar
 
+from pagefront.content import globs
 from pagefront.content.text import one_line
 
 T = TypeVar("T")
@@ -107,7 +108,11 @@ def choice(*choices: str) -> Parser[str]:
 def glob(key: str, value: Any) -> str:
     if (written := text(key, value)).startswith("!"):
         raise SettingError(key, f"A glob cannot be negated, as in {written!r}. Use both include and exclude.")
-    return re.sub(r"^\./", "/", written.replace("\\", "/")).rstrip("/")
+    pattern = re.sub(r"^\./", "/", written.replace("\\", "/")).rstrip("/")
+    if not globs.is_usable(pattern):
+        limit = f"the limit of {globs.MAX_EXPANSIONS:,} globs"
+        raise SettingError(key, f"The braces in {written[:80]!r} expand past {limit}. Use * or [0-9].")
+    return pattern
 
 
 def list_of(parse_item: Parser[T]) -> Parser[tuple[T, ...]]:

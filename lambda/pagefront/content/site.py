@@ -150,8 +150,14 @@ class Site:
         (),
         meaning="[OpenAPI descriptions](openapi.md), each of whose operations becomes a page",
     )
+    hold_future: bool = setting(
+        settings.boolean,
+        False,
+        shown="`false`",
+        meaning="For markdown: keeps a page back [until its date](#dates-that-publish-and-withdraw)",
+    )
     anchors: str = setting(
-        settings.choice("github", "zola"),
+        settings.choice("github", "zola", "mkdocs", "vitepress"),
         "github",
         shown="`github`",
         meaning="For markdown: how a heading becomes an [anchor](citations.md#anchors)",

@@ -1,8 +1,15 @@
 """Checks a skill against the Agent Skills format."""
 
 import re
+from codecs import BOM_UTF8
+from collections import deque
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
+import yaml
+
+from pagefront.content import hiding
 from pagefront.content.markdown.front_matter import FrontMatter, check_size
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.text import decode
@@ -15,6 +22,7 @@ _BLOCK = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILI
 # YAML parsers disagree on whether these end a line, so hosts refuse them.
 _AMBIGUOUS = re.compile(r"[\x85\u2028\u2029\ufeff]|\r(?!\n)")
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
+_IN_A_LIST = -1
 _KNOWN_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 
 
@@ -47,9 +55,53 @@ def parse_skill(path: str, data: bytes) -> tuple[dict[str, Any], list[Problem]]:
         raise ContentError(f"The name {name!r} must equal its folder's, {folder!r}.", line_of("name"))
     if not isinstance(fields.get("metadata"), dict | None):
         raise ContentError("A skill's metadata must be keys and values.", line_of("metadata"))
-    warnings = [
-        Problem(path, line_of(key), "warning", f"{key!r} is not an Agent Skills key. Some hosts ignore it.")
+    refusals = [
+        (line_of(key), f"{key!r} is not an Agent Skills key", "Move it under metadata.")
         for key in fields
         if key not in _KNOWN_KEYS
     ]
-    return fields, warnings
+    refusals += [(1, "The file starts with a byte order mark", "Save it without one.")] * data.startswith(
+        BOM_UTF8
+    )
+    refusals += islice(_beyond_strict_yaml(block[1]), 1)
+    return fields, [
+        Problem(path, line, "warning", f"{fault}, so `agentskills validate` refuses the skill. {advice}")
+        for line, fault, advice in refusals
+    ]
+
+
+def why_hidden(fields: dict[str, Any]) -> str:
+    """A skill is hidden by the same keys as a page."""
+    switches = hiding.read_switches({key.lower(): value for key, value in fields.items()})
+    if key := hiding.unclear_key(switches):
+        raise ContentError(f"{key} must be true or false, not {switches[key]!r}. The skill is not published.")
+    return hiding.hidden_because(switches)
+
+
+def _beyond_strict_yaml(block: str) -> Iterator[tuple[int, str, str]]:
+    """The reference validator reads less than YAML, and hosts that use it drop such a skill."""
+    if "---" in block:
+        yield block.count("\n", 0, block.index("---")) + 2, "The front matter has --- inside it", "Reword it."
+    # For each open table or list, the column of the first table among its values.
+    columns: list[int | None] = []
+    for event in yaml.parse(block, Loader=yaml.CBaseLoader):
+        line, column = (event.start_mark.line + 2, event.start_mark.column) if event.start_mark else (2, 0)
+        if getattr(event, "flow_style", False):
+            yield line, "The front matter has [...] or {...}", "Write each item on a line of its own."
+        elif getattr(event, "anchor", None):
+            yield line, "The front matter has a YAML anchor", "Remove it, or put the value in quotes."
+        elif isinstance(event, yaml.MappingStartEvent) and columns and columns[-1] != _IN_A_LIST:
+            if columns[-1] not in (None, column):
+                yield line, "Tables in the front matter differ in indentation", "Indent them alike."
+            columns[-1] = column
+        if isinstance(event, yaml.CollectionStartEvent):
+            columns.append(_IN_A_LIST if isinstance(event, yaml.SequenceStartEvent) else None)
+        elif isinstance(event, yaml.CollectionEndEvent):
+            columns.pop()
+    try:
+        deque(
+            yaml.scan(block, Loader=yaml.BaseLoader), 0
+        )  # Like the validator, and unlike C's, it takes no tabs.
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 2 if error.problem_mark else 2
+        yield line, "The front matter has a tab outside quotes", "Use spaces."

@@ -2,6 +2,9 @@
 
 import re
 import unicodedata
+from bisect import bisect_left
+from collections.abc import Callable
+from functools import cache
 
 import regex
 
@@ -30,6 +33,12 @@ def decode(data: bytes) -> str:
 
 def composed(text: str) -> str:
     return unicodedata.normalize("NFC", text)
+
+
+def line_finder(text: str, first_line: int = 1) -> Callable[[int], int]:
+    """Gives the line of a position. It counts lines only once, and only if it is asked."""
+    ends = cache(lambda: [found.start() for found in re.finditer("\n", text)])
+    return lambda position: first_line + bisect_left(ends(), position)
 
 
 def one_line(text: str, limit: int) -> str:

@@ -9,7 +9,7 @@ import regex
 
 from pagefront.content import globs
 from pagefront.content.document import Metadata
-from pagefront.content.languages import split_marker
+from pagefront.content.languages import marker_for
 from pagefront.content.markdown.headings import derive_anchor
 
 _PLACEHOLDER = re.compile(r"\{(\w+)(?::(slugify|github|zola|unnumbered))?\}")
@@ -55,13 +55,28 @@ def human_address(path: str, page_id: str, meta: Metadata, rules: Sequence[UrlRu
     return _apply(_DEFAULT_RULE, page_id, meta, language)
 
 
+def file_address(path: str, rules: Sequence[UrlRule]) -> str:
+    """Where a generator that copies files as they are puts one: beside the pages of its folder."""
+    neighbour = f"{path.rpartition('/')[0]}/page.md".lstrip("/")
+    for rule in rules:
+        prefix = re.match(r"[^{}]*(?=\{(?:path|folder)\b)", rule.pattern)
+        if prefix and not rule.has and globs.matches(rule.match, neighbour):
+            address = escape_url(prefix[0]) + quote_path(path.removeprefix(globs.fixed_folder(rule.match)))
+            return address if "://" in address else f"/{address.lstrip('/')}"
+    return f"/{quote_path(path)}"
+
+
+def quote_path(path: str) -> str:
+    return quote(path, safe="/@+,=")
+
+
 def escape_url(url: str) -> str:
     """Escapes what a URL, or a markdown link to it, cannot hold, and keeps the escapes that it has."""
     return quote(re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", url), safe="%/:?#@!$&'*+,;=~", errors="replace")
 
 
 def _apply(rule: UrlRule, page_id: str, meta: Metadata, site_language: str) -> str:
-    marked = split_marker(page_id)
+    marked = marker_for(page_id, meta.language)
     below = (marked.bare_id if marked.is_suffix else page_id).removeprefix(globs.fixed_folder(rule.match))
     segments = below.split("/")
     if segments[-1] in ("index", "_index"):
@@ -79,7 +94,7 @@ def _apply(rule: UrlRule, page_id: str, meta: Metadata, site_language: str) -> s
     }
 
     def fill(found: re.Match[str]) -> str:
-        return quote("/".join(map(_FILTERS[found[2]], values[found[1]].split("/"))), safe="/@+,=")
+        return quote_path("/".join(map(_FILTERS[found[2]], values[found[1]].split("/"))))
 
     address = re.sub(r"(?<!:)//+", "/", escape_url(_PLACEHOLDER.sub(fill, rule.pattern)))
     if "://" in address:

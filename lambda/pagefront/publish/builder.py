@@ -12,17 +12,19 @@ from urllib.parse import urlsplit
 from pagefront import __version__
 from pagefront.content.layout import Layout
 from pagefront.content.links import LinkResolver
+from pagefront.content.markdown.resolver import MarkdownLinks
 from pagefront.content.problems import ContentError, FrozenError, Problem
 from pagefront.content.site import SITE_FILE, Site
-from pagefront.publish import limits
+from pagefront.publish import limits, markdown_site
 from pagefront.publish.built_site import settle
 from pagefront.publish.output import Output
 from pagefront.publish.parse_cache import Outline, ParseCache
 from pagefront.publish.read import Progress, read_files
 from pagefront.publish.report import Report
-from pagefront.publish.resolve import PlannedPage, link_resolver, resolve
+from pagefront.publish.resolve import PlannedPage, resolve
 from pagefront.publish.source import Listing, Source
 from pagefront.publish.survey import Survey, survey
+from pagefront.publish.visibility import hide_pages
 from pagefront.publish.write_offers import write_collections, write_prompts
 from pagefront.publish.write_pages import write_pages
 from pagefront.publish.write_skills import refuse_unfit_skills, write_skills
@@ -64,8 +66,11 @@ class Builder:
                 site, layout = self._survey(listing, cache, report)
                 outlines = read_files(self.source, listing, layout, site, cache, self.progress)
                 limits.check_size(limits.text_size(outlines.values()) + limits.skills_size(layout, listing))
-                site, pages, links = self._resolve(outlines, layout, site, report)
+                visible, rebuild_at = hide_pages(outlines, layout, site, self.clock(), report)
+                site, pages, links = self._resolve(visible, listing, layout, site, report)
                 versions = write_pages(pages, links, cache, site, output, report, self.progress)
+                if isinstance(links, MarkdownLinks):
+                    markdown_site.report_links(links, pages, self.base_url, report)
                 write_skills(layout.skills, outlines, cache, output, report)
             collections = write_collections(site, pages, self.source, listing, output, report)
             prompts = write_prompts(site, output, report)
@@ -77,6 +82,7 @@ class Builder:
                 id=new_id(self.clock()),
                 listing=listing.digest(),
                 recipe=self.recipe,
+                rebuild_at=rebuild_at,
                 collections=collections,
                 prompts=prompts,
                 versions=tuple(versions),
@@ -101,12 +107,13 @@ class Builder:
         return found
 
     def _resolve(
-        self, outlines: dict[str, Outline], layout: Layout, site: Site, report: Report
+        self, outlines: dict[str, Outline], listing: Listing, layout: Layout, site: Site, report: Report
     ) -> tuple[Site, list[PlannedPage], LinkResolver]:
-        outlines = {path: outlines[path] for path in layout.sources}
         if site.source == "markdown":
             pages = resolve(outlines, site, self.base_url, report)
-            return site, pages, link_resolver(pages, layout, site, self.base_url)
+            markdown_site.report_includes(outlines, report)
+            report.problems += markdown_site.doubtful_languages(pages, site)
+            return site, pages, markdown_site.link_resolver(pages, layout, listing.files, site)
         built = settle(outlines, site)
         report.problems += built.problems
         pages = resolve(built.outlines, built.site, self.base_url, report)

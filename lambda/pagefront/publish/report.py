@@ -17,6 +17,11 @@ class Report:
     skills: list[str] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)  # Reason by path.
     problems: list[Problem] = field(default_factory=list)
+    # A warning counts each of these, and gives a few.
+    includes: list[tuple[str, int]] = field(default_factory=list)  # Paths and lines.
+    dead_links: list[tuple[str, str]] = field(default_factory=list)  # Paths and links.
+    # Of images and the like, whose being there decides where a link leads. It is not stored.
+    linked_files: set[str] = field(default_factory=set)
     # The rest is for comparing releases, and `check` does not print it.
     digests: dict[str, str] = field(default_factory=dict)  # Of each page as it is served, by id.
     retracted: set[str] = field(
@@ -33,6 +38,10 @@ class Report:
         return len(self.pages) - len(self.unlisted)
 
     def to_json(self) -> dict[str, Any]:
+        counted: dict[str, Any] = {
+            "includes": [{"path": path, "line": line} for path, line in self.includes],
+            "deadLinks": [{"path": path, "link": link} for path, link in self.dead_links],
+        }
         return {
             **({"source": self.source} if self.source != "markdown" else {}),
             "pages": [
@@ -42,6 +51,7 @@ class Report:
             "skills": sorted(self.skills),
             "skipped": [{"path": path, "reason": reason} for path, reason in sorted(self.skipped.items())],
             "problems": [problem._asdict() for problem in sorted(self.problems)],
+            **{key: items for key, items in counted.items() if items},
         }
 
     def to_stored(self) -> str:
@@ -58,6 +68,8 @@ def read_report(store: Store, release_id: str) -> Report:
         document["skills"],
         {item["path"]: item["reason"] for item in document["skipped"]},
         [Problem(**problem) for problem in document["problems"]],
+        [(item["path"], item["line"]) for item in document.get("includes", ())],
+        [(item["path"], item["link"]) for item in document.get("deadLinks", ())],
         digests=document.get("digests", {}),
         retracted=set(document.get("retracted", ())),
         max_removed=document.get("max_removed"),

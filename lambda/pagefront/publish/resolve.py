@@ -1,21 +1,18 @@
 """Gives each page its place on the site, and finds the mistakes that show only beside the other pages."""
 
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from pagefront.content.document import Metadata
-from pagefront.content.languages import split_marker
-from pagefront.content.layout import Layout
-from pagefront.content.links import LinkResolver, MarkdownLinks
+from pagefront.content.languages import marker_for, split_marker
 from pagefront.content.problems import Problem
 from pagefront.content.site import SITE_FILE, Site
 from pagefront.content.urls import human_address
 from pagefront.publish.parse_cache import Head, Outline
 from pagefront.publish.report import Report
 from pagefront.release.records import mirror_url
-from pagefront.surfaces import skills, web
+from pagefront.surfaces import web
 
 
 class PlannedPage(NamedTuple):
@@ -39,18 +36,8 @@ def resolve(outlines: Mapping[str, Outline], site: Site, base_url: str, report: 
             report.retracted.add(notes.retracted)
         pages += [_plan(path, position, head, site, base_url) for position, head in enumerate(heads)]
     pages = _with_unique_ids(pages, report)
-    report.problems += _site_warnings(pages, report.skipped)
+    report.problems += _site_warnings(pages)
     return pages
-
-
-def link_resolver(pages: list[PlannedPage], layout: Layout, site: Site, base_url: str) -> LinkResolver:
-    skill_files = {
-        path: skills.file_uri(folder.split("/")[-2], path.removeprefix(folder))
-        for folder, paths in layout.skills.items()
-        for path in paths
-    }
-    urls, addresses = {page.id: page.url for page in pages}, {page.id: page.address for page in pages}
-    return MarkdownLinks(urls, addresses, None if site.url else base_url, skill_files)
 
 
 def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> PlannedPage:
@@ -62,7 +49,11 @@ def _plan(path: str, position: int, head: Head, site: Site, base_url: str) -> Pl
     if address.startswith("/"):
         is_on_site = site.url and (rules or not meta.generated)
         url = site.url + address if is_on_site else mirror_url(base_url, page_id)
-    summary, group = meta.description or head.opening, split_marker(head.repeats or page_id).bare_id
+    # A built site may have English text under /de/. In a source, `lang: en` says that de/ is no language.
+    marked = (
+        split_marker(head.repeats or page_id) if site.source == "html" else marker_for(page_id, meta.language)
+    )
+    summary, group = meta.description or head.opening, marked.bare_id
     return PlannedPage(page_id, path, position, meta, summary, address, url, group)
 
 
@@ -77,8 +68,8 @@ def _with_unique_ids(pages: list[PlannedPage], report: Report) -> list[PlannedPa
     return [page for page in pages if len(paths[page.id]) == 1]
 
 
-def _site_warnings(pages: list[PlannedPage], skipped: Mapping[str, str]) -> list[Problem]:
-    found = [*_all_unlisted(pages), *_hidden(pages), *_sharing_a_url(pages), *_draft_sections(pages, skipped)]
+def _site_warnings(pages: list[PlannedPage]) -> list[Problem]:
+    found = [*_all_unlisted(pages), *_hidden(pages), *_sharing_a_url(pages)]
     return [Problem(path, 1, "warning", message) for path, message in found]
 
 
@@ -94,10 +85,8 @@ def _hidden(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:
         taken = [path for path in (f"/{page.id}", page.address) if path != "/" and web.is_reserved(path)]
         if taken or page.id in mirrors:
             path = taken[0] if taken else f"/{page.id}"
-            yield (
-                page.path,
-                f"The server itself uses {path}, so on the web this page is only at /{page.id}.md.",
-            )
+            message = f"The server itself uses {path}, so on the web this page is only at /{page.id}.md."
+            yield page.path, f"{message} Rename the file."
 
 
 def _sharing_a_url(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:
@@ -106,14 +95,3 @@ def _sharing_a_url(pages: list[PlannedPage]) -> Iterator[tuple[str, str]]:
         # Two pages may well name one canonical URL.
         if not page.meta.address and (other := first.setdefault(page.url, page.path)) != page.path:
             yield page.path, f"This page and {other} are both cited as {page.url}. Check [[urls]] and slug."
-
-
-def _draft_sections(pages: list[PlannedPage], skipped: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """In Zola, a section that is a draft hides its pages too."""
-    paths = sorted(page.path for page in pages)
-    for path, reason in skipped.items():
-        folder, _, name = path.rpartition("/")
-        if reason == "draft" and name == "_index.md" and folder:
-            position = bisect_left(paths, f"{folder}/")
-            if position < len(paths) and paths[position].startswith(f"{folder}/"):
-                yield path, f"This is a draft, but other pages in {folder}/ are published. See exclude."

@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from pagefront.content.layout import SKILL_FILE, Layout
 from pagefront.content.problems import ContentError, Problem
-from pagefront.content.skill import MAX_SKILL_BYTES, MAX_SKILL_FILES, parse_skill
+from pagefront.content.skill import MAX_SKILL_BYTES, MAX_SKILL_FILES, parse_skill, why_hidden
 from pagefront.protocol.http import json_bytes
 from pagefront.publish.output import Output
 from pagefront.publish.parse_cache import Outline, ParseCache
@@ -60,6 +60,9 @@ def write_skills(
         files = {path.removeprefix(folder): cache.body(path) for path in sorted(paths)}
         try:
             frontmatter, warnings = parse_skill(folder + SKILL_FILE, files[SKILL_FILE])
+            if reason := why_hidden(frontmatter):
+                report.skipped |= dict.fromkeys(paths, reason)
+                continue
             if (room := room - 2 * len(json_bytes(frontmatter)) - 400) < 0:
                 raise ContentError("With this skill, the index of skills is over the limit of 2 MiB.")
         except ContentError as error:

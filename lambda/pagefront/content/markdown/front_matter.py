@@ -5,6 +5,8 @@ import re
 import tomllib
 from typing import Any, NamedTuple
 
+import regex
+
 from pagefront.content.problems import ContentError
 from pagefront.content.yaml_values import load_as_typed
 
@@ -25,11 +27,16 @@ _COMMON_KEY = re.compile(
     r"^[ \t]*(?:title|draft|published|date|description|layout|tags|slug)[^\S\n]*[:=：]",
     re.MULTILINE | re.IGNORECASE,
 )
+_INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 
 class FrontMatter(NamedTuple):
     fields: dict[str, Any]  # Top-level keys in lower case.
     source: str  # The file up to its body.
+
+    @property
+    def body_line(self) -> int:
+        return self.source.count("\n") + 1
 
     def line_of(self, key: str) -> int:
         return next(iter(self.lines_of(key)), 1)
@@ -44,8 +51,13 @@ class FrontMatter(NamedTuple):
 
 def split(text: str) -> tuple[FrontMatter, str]:
     fields, end = _read(text)
-    lowered = {key.strip().lower(): value for key, value in fields.items()}
+    lowered = {without_invisible(key).strip(" \xa0“”‘’").lower(): value for key, value in fields.items()}
     return FrontMatter(lowered, text[:end]), text[end:]
+
+
+def without_invisible(text: str) -> str:
+    """Such as the zero-width spaces and byte order marks that come with pasted text."""
+    return text if text.isascii() and text.isprintable() else _INVISIBLE.sub("", text)
 
 
 def check_size(block: str) -> None:
@@ -102,7 +114,10 @@ def _is_yaml(block: str, *, closed: bool, spaced: bool) -> bool:
     content = [line for line in lines if not line.lstrip().startswith("#")]
     if not content:
         return closed and not (spaced and lines)
-    if _COMMON_KEY.search(block) and (not spaced or _COMMON_KEY.match(content[0])):
+    if spaced and content[0].startswith(("    ", "\t")):  # Indented code.
+        return False
+    first_paragraph = re.split(r"\n\s*\n|^```|^~~~", block, maxsplit=1, flags=re.MULTILINE)[0]
+    if _COMMON_KEY.match(content[0]) or (not spaced and _COMMON_KEY.search(first_paragraph)):
         return True
     if spaced:
         only_keys = all(_ANY_KEY.match(line) or line[0] in " -" for line in content)

@@ -1,33 +1,20 @@
 """What a page's front matter and file name say about it."""
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from pagefront.content.dates import date_in_path, parse_date
 from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
-from pagefront.content.hiding import is_unlisted
+from pagefront.content.hiding import NO, YES
 from pagefront.content.languages import language_code, split_marker
 from pagefront.content.markdown.front_matter import FrontMatter
-from pagefront.content.problems import ContentError, Problem
+from pagefront.content.problems import Problem
 from pagefront.content.text import composed, one_line
 
 _MAX_ADDRESS = 1000
-_YES = ("true", "yes", "on", "y", "1")
-_NO = ("false", "no", "off", "n", "0")
-
-
-def draft_reason(front: FrontMatter) -> str | None:
-    for key in ("draft", "published"):
-        if key in front.fields and len(lines := front.lines_of(key)) > 1:
-            raise ContentError(f"{key} is set twice, so the page may be a draft. Remove one.", lines[1])
-    value = front.fields.get("draft")
-    flag = _text(value).lower()
-    if flag in _YES:
-        return "draft"
-    if flag not in _NO and (flag or value):
-        # It may be meant as a draft, so it is not published on a guess.
-        raise ContentError(f"draft must be true or false, not {flag or 'a list'!r}.", front.line_of("draft"))
-    return "published is false" if _text(front.fields.get("published")).lower() in _NO else None
+_MAX_FIELD = 10_000
+_SWITCH_WORDS = YES | NO
 
 
 def read_metadata(
@@ -48,7 +35,7 @@ def read_metadata(
     for key in ("date", "pubdate", "publishdate", "published"):
         value = fields.get(key)
         written = _text(value.get("created") if isinstance(value, dict) else value, 100)  # As in MkDocs.
-        if written and written.lower() not in (*_YES, *_NO):
+        if written and written.lower() not in _SWITCH_WORDS:
             try:
                 date = parse_date(written)
             except ValueError as error:
@@ -59,7 +46,8 @@ def read_metadata(
     language = split_marker(page_id).language or language
     if written := _text(fields.get("lang"), 100):
         if not language_code(written):
-            warn("lang", f"lang is {written!r}, not a code such as en or pt-br, so {language} is used.")
+            message = f"lang is {written!r}, which is no language code, so {language} is used."
+            warn("lang", f"{message} Write one such as en or pt-br.")
         language = language_code(written) or language
 
     aliases = _items(fields.get("aliases")) + _items(fields.get("redirect_from"))
@@ -68,23 +56,32 @@ def read_metadata(
         description=_text(fields.get("description"), MAX_DESCRIPTION),
         date=date,
         tags=_tags(fields),
+        keywords=[word for item in _items(fields.get("keywords"))[:MAX_TAGS] if (word := _text(item, 100))],
         language=language,
         address=address,
         slug=_text(fields.get("slug")),
         aliases=[alias for item in aliases if (alias := _text(item))],
         fields={
-            one_line(key, 100): _field(value) for key, value in fields.items() if value not in (None, "")
+            one_line(key, 100): _field(value) for key, value in _flattened(fields) if value not in (None, "")
         },
     )
-    return metadata._replace(listed=not is_unlisted(metadata.fields)), warnings
+    return metadata, warnings
 
 
 def _text(value: Any, limit: int = _MAX_ADDRESS) -> str:
     return "" if value is None or isinstance(value, list | dict) else composed(one_line(str(value), limit))
 
 
+def _flattened(fields: dict[str, Any]) -> Iterator[tuple[str, Any]]:
+    """With the keys of each table as table.key. Zola and Hugo keep a site's own fields in tables."""
+    for name, value in fields.items():
+        yield name, value
+        if isinstance(value, dict):
+            yield from ((f"{name}.{key.lower()}", inner) for key, inner in value.items())
+
+
 def _field(value: Any) -> str | list[str]:
-    return [_text(item) for item in value] if isinstance(value, list) else _text(value)
+    return [_text(item) for item in value] if isinstance(value, list) else _text(value, _MAX_FIELD)
 
 
 def _items(value: Any) -> list[Any]:
@@ -109,7 +106,7 @@ def _address(fields: dict[str, Any]) -> str:
     for key in ("canonical", "canonical_url", "permalink", "url", "path"):
         address = _text(fields.get(key))
         # A template or a switch here is for the site's generator, and is no address.
-        if not address or address.lower() in (*_YES, *_NO) or re.search(r"\{[{%]|(^|/):\w", address):
+        if not address or address.lower() in _SWITCH_WORDS or re.search(r"\{[{%]|(^|/):\w", address):
             continue
         if re.match(r"https?://[\w.-]+(:\d{1,5})?([/?#]|$)", address):
             return address

@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any
 
-from pagefront.content.markdown import mdx
+from pagefront.content.markdown.body import without_comments
 from pagefront.content.openapi.nodes import clean
 from pagefront.content.text import one_line
 
@@ -26,7 +26,7 @@ def fence(text: str, language: str = "") -> str:
 def prose(text: str) -> str:
     """A description is markdown already. It loses its comments, and cannot leave a fence open."""
     if "<!--" in text:
-        text = mdx.clean(text, mdx=False, load_partial=lambda source: None).strip()
+        text = without_comments(text).strip()
     opened = ""
     for marks in _FENCE_LINE.findall(text):
         opened = marks if not opened else "" if marks.startswith(opened) else opened

@@ -1,0 +1,62 @@
+"""The forms that code takes outside fences and indentation, and where each ends."""
+
+import re
+
+from pagefront.content.markdown import javascript
+from pagefront.content.markdown.lookahead import Lookahead
+
+_NAMES = (
+    r"(?:highlight|code|code[-_]?block|code-toggle|sourcecode|prism|terminal|mermaid|katex|math)(?![\w-])"
+)
+# A tag around a fence only decorates it, and may hold prose too.
+_NO_FENCE = r"(?!\s*+(?:```|~~~))"
+_OPENING = re.compile(
+    rf"""<(?P<element>(?i:pre|script|style|textarea)|code-block)(?=[\s>])
+    |   \{{\{{[<%]\s*+(?P<shortcode>{_NAMES}|tab(?=\s[^{{}}]{{0,200}}lang=))
+            [^{{}}]{{0,2000}}+(?<!/[>%])\}}\}}{_NO_FENCE}
+    |   \{{%-?\s*+(?P<tag>{_NAMES})[^{{}}]{{0,2000}}+(?<!/%)\}}{_NO_FENCE}""",
+    re.VERBOSE,
+)
+_STRING = re.compile(rf"""code=(?:"[^"]{{0,4000}}+"|'[^']{{0,4000}}+')|\{{(?:{javascript.STRING})\}}""")
+_TEMPLATE_AHEAD = re.compile(r"\{\s*+[\w.]*+`")
+
+
+def end_of_pair(ahead: Lookahead, start: int) -> int | None:
+    """Of an element, a shortcode or a Liquid tag that opens here and holds code."""
+    if not (opening := _OPENING.match(ahead.text, start)):
+        return None
+    name = opening[opening.lastgroup or 0]
+    if opening["element"] and ahead.opens_line(start):
+        closing = ahead.find(f"(?i)</{name}>", opening.end())
+        return closing.end() if closing else None
+    # The next tag of this name must close it. If that opens another, this one stood alone.
+    following = {
+        "element": rf"(?i)<(/)?{name}\b>?",
+        "shortcode": rf"\{{\{{[<%]\s*+(/)?\s*+{name}(?![\w-])[^{{}}]{{0,2000}}+\}}\}}",
+        "tag": rf"\{{%-?\s*+(?:((?:end|/){name}|end)\s*+-?%\}}|{name}\b)",
+    }
+    closing = ahead.find(following[opening.lastgroup or ""], opening.end())
+    if not (closing and closing[1]):
+        return None
+    # Inside a line, an element is markdown like the rest, unless it follows a tag and runs over lines.
+    is_prose = opening["element"] and (
+        ahead.text[start - 1] != ">" or closing.start() < ahead.end_of_line(start)
+    )
+    return None if is_prose else closing.end()
+
+
+def end_of_string(text: str, start: int) -> int | None:
+    """Of JSX's code="…" or {"…"}."""
+    found = _STRING.match(text, start)
+    return found.end() if found else None
+
+
+def expression_at(ahead: Lookahead, start: int, *, mdx: bool) -> javascript.Expression | None:
+    """JSX's braces. A .md file may be MDX too, but there only a prop or a template literal shows it."""
+    text = ahead.text
+    is_prop = start > 1 and text[start - 1] == "=" and text[start - 2].isalnum()
+    if text[start] != "{" or not (mdx or is_prop or _TEMPLATE_AHEAD.match(text, start)):
+        return None
+    expression = javascript.expression_at(text, start)
+    ahead.spend(expression.end - start, start)
+    return expression if expression.is_closed else None

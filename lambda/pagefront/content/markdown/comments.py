@@ -1,0 +1,131 @@
+"""The forms that a comment takes in markdown sources, and where each ends."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from pagefront.content.blocks import Span
+from pagefront.content.markdown.lookahead import Lookahead
+
+
+class _Form(NamedTuple):
+    opening: re.Pattern[str]
+    closing: str
+    # A template engine takes it out before the markdown is read: anywhere, except in a raw block.
+    is_template: bool = False
+
+
+def _form(opening: str, closing: str, *, is_template: bool = False) -> _Form:
+    return _Form(re.compile(opening), closing, is_template)
+
+
+_LINE_COMMENTS = r"(?://[^\n]*+\s*+){0,50}+"
+_HTML = _form(r"<!(?=--(?!\s*+@include:))", r"--!?>")  # An include of VitePress's stays visible.
+_MDX = _form(rf"\{{\s*+{_LINE_COMMENTS}/\*(?![^\n*]{{0,500}}+\*/ *+\w)", rf"\*/\s*+{_LINE_COMMENTS}\}}")
+# The first of these that opens at a position is the one.
+_FORMS = (
+    _HTML,
+    _MDX,
+    # Liquid and Markdoc; Liquid; the shortcode of Hugo's themes; kramdown.
+    _form(r"\{%-?\s*+comment\b[^{}%]{0,200}+%\}", r"\{%-?\s*+(?:end|/)comment\s*+-?%\}", is_template=True),
+    _form(r"\{%-?\s*+#\s", r"%\}", is_template=True),
+    _form(r"\{\{[<%]\s*+comment\s*+[>%]\}\}", r"\{\{[<%]\s*+/\s*+comment\s*+[>%]\}\}", is_template=True),
+    _form(r"\{::comment\}", r"\{:/(?:comment)?\}", is_template=True),
+    # Go's. With a call inside, it is how Zola shows a shortcode without running it.
+    _form(r"\{\{-? ?/\*(?!\s*+\w++\()", r"\*/ ?-?\}\}", is_template=True),
+    _form(r"\{#-?\s(?![\w-]++\s*+\})", r"#\}", is_template=True),  # Jinja, Nunjucks
+    # Obsidian's marks are the same at both ends, so their neighbours tell them from 100%%, %d%%,
+    # ${name%% *} and "%%time or %%bash".
+    _form(r"(?<![^\W_])(?<![%/=])%%(?=\s)", r"(?<!\d)%%|%%(?=[ \t]*+(?:\n|\Z))"),
+    _form(r"(?<=[^\W\d_])(?<!%[a-z])%%(?=\s)", r"(?<=\s)%%"),
+    _form(r"(?<![%/=])(?<!%[a-z])%%(?:(?<!\d%%)[^\s%]|[^\W\d])", r"%%(?:(?<=[\w.!?]%%)|(?![\w~]))"),
+)
+_WITHOUT_AN_END = re.compile(
+    r"""\[(?://|comment)\]:[ ]*+(?:\#|<>)[ ]++[("'][^\n]{0,2000}[)"'][ ]*+$  # A link that nothing uses.
+    |   \{(?:\s*+//[^\n]*+\n){1,50}+\s*+\}  # MDX, with only line comments in its braces.""",
+    re.MULTILINE | re.VERBOSE,
+)
+_RAW = _form(r"\{%-?\s*+raw\s*+-?%\}", r"\{%-?\s*+endraw\s*+-?%\}")
+_FENCE = re.compile(r"(?:\A-*+|\n)[ \t>]*+(?:```|~~~)")
+
+
+class Comments:
+    """Is asked about each mark outside code, from left to right."""
+
+    def __init__(self, ahead: Lookahead, *, mdx: bool) -> None:
+        self.unclosed: list[int] = []  # Marks that stay, though they may be meant to open a comment.
+        self.overrun: list[Span] = []  # Comments that end only where a later one does.
+        self._ahead = ahead
+        self._text = ahead.text
+        self._mdx = mdx
+        self._raw_until = 0
+
+    def opens_block(self, start: int) -> bool:
+        """Whether a line that starts here is an HTML block, as CommonMark has it."""
+        return bool(_HTML.opening.match(self._text, start) and self._ahead.find(_HTML.closing, start))
+
+    def end_of(self, start: int, paragraph_end: int) -> int | None:
+        """Where the comment that opens here ends, if one does."""
+        if whole := _WITHOUT_AN_END.match(self._text, start):
+            return whole.end()
+        if _RAW.opening.match(self._text, start) and (closing := self._ahead.find(_RAW.closing, start)):
+            self._raw_until = closing.end()
+        for form in _FORMS:
+            if (opening := form.opening.match(self._text, start)) and not self._is_quoted(form, opening):
+                return self._end(form, opening, paragraph_end)
+        return None
+
+    def _is_quoted(self, form: _Form, opening: re.Match[str]) -> bool:
+        """Whether the page shows the marks of another language: in a raw block, or as f() { /* … */ }."""
+        if form is not _MDX or self._mdx:
+            return form.is_template and opening.start() < self._raw_until
+        before = self._ahead.line_before(opening.start())
+        return before.endswith("{") or (opening[0] != "{/*" and before.rstrip().endswith((")", "=>")))
+
+    def _end(self, form: _Form, opening: re.Match[str], paragraph_end: int) -> int | None:
+        start, text = opening.start(), self._text
+        is_symmetric = opening[0].startswith("%%")
+        opens_line = self._ahead.opens_line(start)
+        first = self._ahead.find(form.closing, opening.end())
+        if first and (form.is_template or first.start() < paragraph_end):
+            is_code = text[first.start() - 1] == "`" == text[first.end() : first.end() + 1]
+            return None if is_code and not opens_line else first.end()
+
+        # These marks occur in prose too. Across paragraphs, one at least must stand where prose would not.
+        is_sure = opens_line or form.is_template
+        if is_symmetric:
+            is_sure = opening[0] == "%%" and (opens_line or self._ahead.ends_line(opening.end()))
+        closing = next(self._closings(form, opening), None)
+        if closing is None:
+            self.unclosed += [start] if is_sure else []
+            return None
+        if is_symmetric:
+            before = self._ahead.line_before(closing.start())
+            is_taken = "%%" in before or before[-1:].isdigit() or not (opens_line or before.strip())
+            return (
+                closing.end() if is_sure or (self._ahead.ends_line(closing.end()) and not is_taken) else None
+            )
+        again = self._ahead.find(form.opening.pattern, opening.end())
+        reopens = again is not None and again.start() < closing.start()
+        if is_sure:
+            self.overrun += [(start, closing.end())] if reopens else []
+            return closing.end()
+        if reopens:
+            return None
+        if self._ahead.ends_line(closing.end()) or self._ahead.opens_line(closing.start()):
+            return closing.end()
+        self.unclosed.append(start)
+        return None
+
+    def _closings(self, form: _Form, opening: re.Match[str]) -> Iterator[re.Match[str]]:
+        """Those that are not part of some code, as the arrow of a diagram or a sample's own comment is."""
+        position, fences = opening.end(), 0
+        while closing := self._ahead.find(form.closing, position):
+            self._ahead.spend(50 + (closing.start() - position) // 10, position)
+            fences += len(_FENCE.findall(self._text[position : closing.start()]))
+            before = self._ahead.line_before(closing.start())
+            is_in_span = before.count("`") % 2 == 1 and self._text.startswith("`", closing.end())
+            is_last = self._ahead.ends_line(closing.end()) and not form.opening.search(before)
+            if not is_in_span and (fences % 2 == 0 or is_last):
+                yield closing
+            position = closing.end()

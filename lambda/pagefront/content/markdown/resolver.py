@@ -1,0 +1,93 @@
+"""Finds what a relative link in a markdown source leads to: a page, a skill's file, or another file."""
+
+import posixpath
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from urllib.parse import unquote, urljoin
+
+from pagefront.content.languages import split_marker
+from pagefront.content.links import LinkResolver
+from pagefront.content.paths import PAGE_EXTENSION
+from pagefront.content.site import Site
+from pagefront.content.text import composed
+from pagefront.content.urls import escape_url, file_address, quote_path
+
+
+@dataclass
+class MarkdownLinks(LinkResolver):
+    site: Site
+    urls: Mapping[str, str]  # By page id.
+    addresses: Mapping[str, str]  # On the human site, by page id.
+    skill_files: Mapping[str, str]  # URIs by path.
+    other_files: Collection[str]  # Such as images.
+    # What it has resolved so far: each page's distinct links, and those that it could only guess at.
+    count: int = 0
+    guessed: dict[tuple[str, str], str] = field(default_factory=dict)  # URL by page id and link.
+    linked_files: set[str] = field(default_factory=set)
+
+    def __post_init__(self) -> None:
+        self._by_address = {unquote(address).strip("/"): each for each, address in self.addresses.items()}
+        self._page_id = ""
+        self._known: dict[str, str] = {}  # That page's links.
+
+    def _absolute(self, link: str, page_id: str) -> str:
+        if page_id != self._page_id:
+            self._page_id, self._known = page_id, {}
+        if link not in self._known:
+            self.count += 1
+            target, hash_mark, fragment = link.partition("#")
+            if (url := self._found(target, page_id)) is None:
+                url = urljoin(self.urls[page_id], escape_url(_without_root_mark(target)))
+                if not self.site.url:
+                    self.guessed[page_id, link] = url
+            self._known[link] = url + hash_mark + escape_url(fragment)
+        return self._known[link]
+
+    def _found(self, target: str, page_id: str) -> str | None:
+        if not target:
+            return self.urls[page_id]
+        if linked := self._linked_page(target, page_id):
+            return self.urls[linked]
+        name, question_mark, query = _without_root_mark(target).partition("?")
+        path = posixpath.normpath(posixpath.join("/", posixpath.dirname(page_id), composed(unquote(name))))[
+            1:
+        ]
+        # A link from the root already says where the file is on the human site.
+        if path in self.other_files and self.site.url and not target.startswith("/"):
+            self.linked_files.add(path)
+            return self._file_url(path, page_id) + escape_url(question_mark + query)
+        return self.skill_files.get(path)
+
+    def _linked_page(self, target: str, page_id: str) -> str | None:
+        path = composed(unquote(target.partition("?")[0]))
+        bare = PAGE_EXTENSION.sub("", path)
+        folder = page_id.rpartition("/")[0]
+        beside = posixpath.normpath(posixpath.join("/", folder, bare.removeprefix("@"))).lstrip("/")
+        if bare != path:
+            # Docusaurus also looks from the root of the docs folder, which is one of the page's ancestors.
+            parts = folder.split("/")
+            above = ["/".join([*parts[:depth], bare.lstrip("/")]) for depth in range(len(parts), -1, -1)]
+            as_typed = posixpath.normpath(posixpath.join(folder, PAGE_EXTENSION.sub("", target)))
+            return next((found for found in (beside, as_typed, *above) if found in self.urls), None)
+        if self.site.url:
+            return None
+        # There is no human site to link to, so a link to a page's human address leads to its mirror.
+        address = unquote(urljoin(self.addresses[page_id], escape_url(path))).strip("/")
+        return self._by_address.get(address) or (beside if beside in self.urls else None)
+
+    def _file_url(self, path: str, page_id: str) -> str:
+        """A file goes where the nearest index page above it goes, as Hugo's and Zola's bundles do."""
+        folder = path
+        while folder := folder.rpartition("/")[0]:
+            indexes = [f"{folder}/index", f"{folder}/_index"]
+            indexes += [page_id] if split_marker(page_id).bare_id in indexes else []  # A translation.
+            for address in (self.addresses.get(index, "") for index in indexes):
+                if address.startswith("/") and address.endswith("/"):
+                    return self.site.url + address + quote_path(path.removeprefix(f"{folder}/"))
+        address = file_address(path, self.site.urls)
+        return self.site.url + address if address.startswith("/") else address
+
+
+def _without_root_mark(target: str) -> str:
+    """Zola's @/ is the content folder."""
+    return target.removeprefix("@") if target.startswith("@/") else target

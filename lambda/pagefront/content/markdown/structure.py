@@ -1,0 +1,147 @@
+"""The one decision of what in a markdown source is prose, what is code and what is hidden.
+
+It is CommonMark's block structure, with two things that generators add: containers whose indented content
+is not code, and the forms that the scanner knows. Comments, imports, links and headings all go by it.
+"""
+
+import re
+from bisect import bisect_left
+from typing import Any, NamedTuple
+
+from markdown_it import MarkdownIt, rules_block
+from markdown_it.rules_block import StateBlock
+
+from pagefront.content.blocks import INTERRUPTS, Blocks, Rule, block_parser, blocks_of, check_lines
+from pagefront.content.markdown.scanner import Found, Scanner
+
+_CONTAINER = re.compile(
+    r"""(?P<titled>(?:!!!|\?\?\?\+?)[ ]?+[\w"']|===[!+]{0,2}[ ]++["'])  # MkDocs's admonitions and tabs.
+    |   :[ \t]|\[\^[^\]\s]{1,200}+\]:  # A definition, or a footnote.""",
+    re.VERBOSE,
+)
+_CONTENT_INDENT = 4
+_OPENING_TAG = re.compile(r"<(?P<element>[A-Za-z][\w.-]{0,60}+)|\{(?:\{[<%]|%-?)\s*+(?P<tag>[\w-]{1,60}+)")
+# Inside a paragraph, the words of a statement are prose. After a tag or an expression they are not.
+_BEFORE_STATEMENT = (">\n", ";\n", "}\n")
+
+
+class Structure(NamedTuple):
+    blocks: Blocks
+    found: Found
+
+
+def read_structure(text: str, *, mdx: bool, comments: bool = True) -> Structure:
+    """Without `comments`, the text has had them removed, and any marks that are left are its own."""
+    check_lines(text)
+    state = _State(text, Scanner(text, mdx=mdx, comments=comments), mdx=mdx)
+    _PARSER.block.tokenize(state, 0, state.lineMax)
+    return Structure(blocks_of(text, state.tokens), state.scanner.found)
+
+
+class _State(StateBlock):
+    def __init__(self, text: str, scanner: Scanner, *, mdx: bool) -> None:
+        super().__init__(text, _PARSER, {}, [])
+        self.scanner = scanner
+        # Up to here, indentation is only layout. MDX has no indented code at all.
+        self.layout_until = len(text) + 1 if mdx else 0
+
+    def is_code_block(self, line: int) -> bool:
+        return self.sCount[line] - self.blkIndent >= 4 and self.bMarks[line] >= self.layout_until
+
+    def start_of(self, line: int) -> int:
+        return self.bMarks[line] + self.tShift[line]
+
+    def scan(self, position: int, end: int) -> None:
+        """Scans that prose, and goes on at the line after it, or after whatever it ran into."""
+        end = self.scanner.scan(position, end)
+        self.line = min(bisect_left(self.eMarks, end) + 1, len(self.eMarks) - 1)
+
+
+def _scanned(rule: Rule) -> Rule:
+    """A rule for a block of prose, after which that prose is scanned."""
+
+    def scanned(state: _State, start: int, end: int, silent: bool) -> bool:
+        first_token, code = len(state.tokens), state.scanner.found.code
+        if not (applies := rule(state, start, end, silent)) or silent:
+            return applies
+        stop = state.line
+        state.scan(state.start_of(start), state.eMarks[stop - 1])
+        if rule is rules_block.lheading and code and code[-1][1] > state.bMarks[stop - 1]:
+            state.tokens[first_token].type = "paragraph_open"  # Its underline was a line of code.
+        for line in range(start, stop):
+            _note_layout(state, line)
+        return True
+
+    return scanned
+
+
+def _note_layout(state: _State, line: int) -> None:
+    """Inside a component, or a tag whose children are indented, four spaces do not make code."""
+    tag = _OPENING_TAG.match(state.src, state.start_of(line))
+    if tag is None or tag.start() < state.layout_until:
+        return
+    name = tag[tag.lastgroup or 0]
+    has_indented_child = not state.isEmpty(line + 1) and state.sCount[line + 1] > state.sCount[line]
+    if has_indented_child or (tag["element"] and name[0].isupper() and not name.isupper()):
+        opening = "</" if tag["element"] else r"\{(?:\{[<%]|%-?)\s*+(?:/|end)\s*+"
+        if closing := state.scanner.ahead.find(rf"{opening}{re.escape(name)}\b", tag.end()):
+            state.layout_until = closing.end()
+
+
+def _not_prose(state: _State, start: int, end: int, silent: bool) -> bool:
+    """A comment, code or statements that open a line. Like HTML, they need no blank line around them."""
+    position, text, scanner = state.start_of(start), state.src, state.scanner
+    if text.startswith(("<", "{"), position):
+        if state.is_code_block(start) or not scanner.opens_block(position):
+            return False
+    elif text.startswith(("import", "export", "/"), position) and text[position - 1 : position] in "\n":
+        if silent and not text.endswith(_BEFORE_STATEMENT, 0, position):
+            return False
+        if not scanner.opens_statements(position):
+            return False
+        position = position if silent else scanner.take_statements(position)
+    else:
+        return False
+    if not silent:
+        opening, code = state.start_of(start), scanner.found.code
+        state.scan(position, scanner.ahead.end_of_line(max(position - 1, opening)))
+        is_all_code = bool(code) and code[-1][0] == opening and scanner.ahead.ends_line(code[-1][1])
+        is_code = is_all_code or position > opening
+        state.push("code_block" if is_code else "paragraph_open", "", 0).map = [start, state.line]
+    return True
+
+
+def _container(state: _State, start: int, end: int, silent: bool) -> bool:
+    opening = _CONTAINER.match(state.src, state.start_of(start))
+    if opening is None or state.is_code_block(start):
+        return False
+    if silent:
+        return True
+    if opening["titled"]:
+        state.scan(opening.start(), state.eMarks[start])
+        state.push("paragraph_open", "p", 0).map = [start, state.line]
+    else:
+        _paragraph(state, start, end, False)
+    first = state.skipEmptyLines(state.line)
+    if first < end and state.sCount[first] > state.sCount[start]:
+        outer = state.blkIndent
+        state.blkIndent = min(state.sCount[first], state.sCount[start] + _CONTENT_INDENT)
+        state.level += 1
+        _PARSER.block.tokenize(state, first, end)
+        state.level -= 1
+        state.blkIndent = outer
+    return True
+
+
+def _parser() -> MarkdownIt:
+    parser = block_parser(_paragraph)
+    rules: Any = parser.block.ruler  # Its types do not allow for a state of our own.
+    rules.before("reference", "container", _container, INTERRUPTS)
+    rules.before("heading", "not_prose", _not_prose, INTERRUPTS)
+    rules.at("heading", _scanned(rules_block.heading), INTERRUPTS)
+    rules.at("lheading", _scanned(rules_block.lheading))
+    return parser
+
+
+_paragraph = _scanned(rules_block.paragraph)
+_PARSER = _parser()

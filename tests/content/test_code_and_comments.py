@@ -1,0 +1,266 @@
+"""What is hidden appears nowhere, and what is code comes back as typed, wherever either stands."""
+
+import re
+import textwrap
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from tests.support.site import LocalSite
+from tests.support.surfaces import everything_public
+
+SITE = {"site.toml": 'url = "https://example.com"'}
+COMMENTS = [
+    "<!-- {} -->",
+    "<!--{}-->",
+    "<!--\n{}\n-->",
+    "{{/* {} */}}",
+    "{{ /* {} */ }}",
+    "{{\n  /*\n{}\n  */\n}}",
+    "{{/* first */ /* {} */}}",
+    "{{% comment %}}{}{{% endcomment %}}",
+    "{{%- comment -%}}\n{}\n{{%- endcomment -%}}",
+    "{{{{% comment %}}}}\n{}\n{{{{% /comment %}}}}",
+    "{{{{/* {} */}}}}",
+    "{{::comment}}\n{}\n{{:/comment}}",
+    "{{# {} #}}",
+    "%% {} %%",
+    "%%\n{}\n%%",
+]
+INSIDE_COMMENTS = [
+    "walrus",
+    "walrus `code` and a stray ` too",
+    "one\n\nwalrus\n\nthree",
+    "a\n\n## walrus\n\n- b",
+    "a\n```js\nwalrus\n```\nb",
+    "a\n\n```\nunclosed walrus",
+    "a\n\n[walrus]: /walrus\n\n    walrus\n\nb",
+    "walrus\n---\nb",
+]
+CODE_FORMS = [
+    "```\n{}\n```",
+    "~~~~ text\n{}\n~~~~",
+    "<pre>\n{}\n</pre>",
+    "<div><pre><code>{}\n</code></pre></div>",
+    "{{{{< highlight python >}}}}\n{}\n{{{{< /highlight >}}}}",
+    '{{{{% highlight go "linenos=table" %}}}}\n{}\n{{{{% / highlight %}}}}',
+    '{{{{< tab name="a" codelang="go" >}}}}\n{}\n{{{{< /tab >}}}}',
+    "{{% highlight ruby linenos %}}\n{}\n{{% endhighlight %}}",
+    "{{% codeblock lang:js %}}\n{}\n{{% endcodeblock %}}",
+    '{{% code(language="py") %}}\n{}\n{{% end %}}',
+    '<Code code={{`{}`}} lang="js" />',
+    '<Code\n  lang="js"\n  code={{`\n{}\n`}}\n/>',
+    "<CodeBlock>\n{{`{}`}}\n</CodeBlock>",
+    "<Sandpack files={{{{\n  'a.js': `{}`,\n\n  'b.js': dedent`b`\n}}}} />",
+]
+LINES_OF_CODE = [
+    "import os",
+    "import React from 'react';",
+    'import "fmt"',
+    "export const a = 1;",
+    "handlers[0](event)",
+    "table[ref] = 1",
+    "[ref]: elsewhere.md",
+    '<img src="a.png">',
+    "<!-- kept -->",
+    "{/* kept */}",
+    "// kept",
+    "%% kept %%",
+    "{% comment %}kept{% endcomment %}",
+    "# not a heading",
+    "---",
+    "",
+    "    indented  ",
+    "![a](data:image/png;base64,AAAA)",
+    "<Partial />",
+]
+CONTAINERS = [
+    lambda text: text,
+    lambda text: f"!!! note\n\n{textwrap.indent(text, '    ')}",
+    lambda text: f'???+ tip "Title"\n{textwrap.indent(text, "    ")}',
+    lambda text: f'=== "Tab"\n\n{textwrap.indent(text, "    ")}',
+    lambda text: f"- Item.\n\n{textwrap.indent(text, '  ')}",
+    lambda text: f"1.  Step.\n\n{textwrap.indent(text, '    ')}",
+    lambda text: f"Term\n:   Meaning.\n\n{textwrap.indent(text, '    ')}",
+    lambda text: f"[^1]: Note.\n\n{textwrap.indent(text, '    ')}",
+    lambda text: f":::note\n{text}\n:::",
+    lambda text: f"<details>\n\n{text}\n\n</details>",
+    lambda text: textwrap.indent(text, "> ", lambda line: True),
+]
+BEFORE = ["", "A stray ` tick.\n", "Text.\n\n", "- it`s\n\n", "100%% sure, with a lone <!-- too.\n\n"]
+EXTENSIONS = st.sampled_from(["md", "mdx"])
+
+
+def nested(text, containers):
+    for container in containers:
+        text = container(text)
+    return text
+
+
+@st.composite
+def pages_with_a_comment(draw):
+    form = draw(st.sampled_from(COMMENTS))
+    comment = form.format(draw(st.sampled_from(INSIDE_COMMENTS)))
+    text = f"{draw(st.sampled_from(BEFORE))}{draw(st.sampled_from(['', 'Seen. ']))}{comment}\n\nSo `it` ends."
+    # The marks of a quote would stand between a brace and its comment.
+    containers = CONTAINERS[:-1] if form.startswith("{{\n") else CONTAINERS
+    return f"Start.\n\n{nested(text, draw(st.lists(st.sampled_from(containers), max_size=2)))}\n\n## Last\n"
+
+
+@st.composite
+def pages_with_code(draw):
+    code = "\n".join(
+        ["first", *draw(st.lists(st.sampled_from(LINES_OF_CODE), min_size=1, max_size=6)), "last"]
+    )
+    block = draw(st.sampled_from(CODE_FORMS)).format(code)
+    text = f"{draw(st.sampled_from(BEFORE[:4]))}{block}"
+    return nested(text, draw(st.lists(st.sampled_from(CONTAINERS), max_size=2)))
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(pages_with_a_comment(), EXTENSIONS), min_size=30, max_size=30))
+def test_text_in_any_comment_is_on_no_surface_and_takes_nothing_with_it(tmp_path_factory, pages):
+    files = {f"{number}.{extension}": text for number, (text, extension) in enumerate(pages)}
+    site = LocalSite(tmp_path_factory.mktemp("site"), files)
+    for number, (text, _) in enumerate(pages):
+        served = site.markdown(str(number))
+        assert "walrus" not in served, text
+        assert all(part in served for part in ("Start.", "So `it` ends.", "Seen." * ("Seen." in text))), text
+        assert site.markdown(str(number), section="last") == "## Last\n"
+    assert site.found("walrus") == []
+    assert "walrus" not in everything_public(site)
+
+
+@settings(max_examples=12)
+@given(st.lists(st.tuples(pages_with_code(), EXTENSIONS), min_size=30, max_size=30))
+def test_code_in_any_form_comes_back_byte_for_byte(tmp_path_factory, pages):
+    head, tail = "import Partial from './_p.mdx'\n\n", "\n\n## Last\n\n[ref]<!-- walrus -->\n\n[ref]: /r\n"
+    files = {f"{number}.{extension}": head + text + tail for number, (text, extension) in enumerate(pages)}
+    site = LocalSite(tmp_path_factory.mktemp("site"), {**SITE, **files, "_p.mdx": "Partial."})
+    for number, (text, _) in enumerate(pages):
+        assert site.markdown(str(number)) == f"{text}\n\n## Last\n\n[ref](https://example.com/r)\n"
+        assert site.refusal("get_article", id=str(number), section="none").count('"') == 2
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.mdx"])
+@pytest.mark.parametrize(
+    ("typed", "served"),
+    [
+        ("It`s <!-- x --> and `code`.", "It`s  and `code`."),
+        ("- a ` b\n- c <!-- x --> ` d", "- a ` b\n- c  ` d"),
+        ("| ` | <!-- x --> |\n| ` | b |", "| ` |  |\n| ` | b |"),
+        ("A %%x%% b%%x%%c, d%% x %%.", "A  bc, d."),
+        ("A {% # x %}b.", "A b."),
+        ("A.\n[//]: # (x (y))", "A."),
+        ("A {\n// x\n} b.", "A  b."),
+        ("<Tabs>\n\n    <!-- x -->Seen.\n\n</Tabs>", "<Tabs>\n\n    Seen.\n\n</Tabs>"),
+        (
+            "{{< tab >}}\n    A.\n\n    <!-- x -->B.\n{{< /tab >}}",
+            "{{< tab >}}\n    A.\n\n    B.\n{{< /tab >}}",
+        ),
+        ("<A b={[1, /* x */ 2]} />", "<A b={[1,  2]} />"),
+        ("<!--\n```mermaid\nA --> x\n```\n-->\nB.", "B."),
+        ("Open with <!-- here.\n\nB.\n\n<!-- x -->", "Open with <!-- here.\n\nB."),
+        (
+            "import a from 'a'\n// x\nimport b from 'b' // x\n/* x */\n\n// x\nimport 'c'; import 'd'\n\nB.",
+            "B.",
+        ),
+        ("export const x = `\n\nimport y from 'y'\n\n# x\n`;\n\nB.", "B."),
+        (
+            "{{< code file=a >}}\n\n<!-- x -->\n{{< code >}}a{{< /code >}}",
+            "{{< code file=a >}}\n\n\n{{< code >}}a{{< /code >}}",
+        ),
+        ("<pre>\n\nB.<!-- x -->", "<pre>\n\nB."),
+        (f"{'- ' * 30}a\n\nB.<!-- x -->", f"{'- ' * 30}a\n\nB."),
+    ],
+)
+def test_a_comment_is_dropped_wherever_it_stands(read, name, typed, served):
+    assert read(name, typed) == f"{served}\n"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Up 100%% today, and 50%% tomorrow.",
+        "Format with %d%% or %s%%.\n\nWrite %% for one.\n\nOr 100%%",
+        "Use %%time or %%bash, or **%%info** and **%%sql**.\n\n%%time\n\n%%bash",
+        "Open with <!-- and see.\n\nKept.\n\n```mermaid\nA --> B\n```",
+        "Type <!-- first, and `-->` last.",
+        "`<!-- a -->`, `{/* b */}`, `%% c %%`, `` {% comment %} ` {% endcomment %} `` and `<!-- ` too.",
+        "\\<!-- a --> and \\{/* b */}",
+        "{% raw %}{% comment %}a{% endcomment %}{% endraw %}",
+        "Call {{/* youtube(id=1) */}} or {{</* figure */>}}.",
+        "So main() { /* body */ } runs.",
+        "Text.\n\n    <!-- indented code -->",
+        "!!! note\n\n        <!-- indented code -->",
+        "<div>\n\n    <!-- indented code -->\n\n</div>",
+        "// Not between imports.",
+        "Run {{< highlight go >}}a[0](b){{< /highlight >}} where $a[i](x)$ holds.",
+    ],
+)
+def test_the_same_marks_in_prose_or_code_stay(read, text):
+    assert read("a.md", text) == f"{text}\n"
+
+
+@pytest.mark.parametrize("mark", ["<!--", "%%", "{% comment %}", "{/*"])
+def test_a_comment_that_never_ends_is_a_warning_and_swallows_nothing(build, mark):
+    site = build({"a.md": f"---\ntitle: A\n---\n\nText.\n\n{mark}\n\n## Next\n\nKept."})
+    assert site.problem[:3] == ("a.md", 7, "warning")
+    assert site.markdown("a", section="next") == "## Next\n\nKept.\n"
+
+
+def test_a_comment_that_runs_into_the_next_hides_what_the_site_hides_and_says_so(build):
+    site = build({"a.md": "Text.\n\n<!-- old\n\nwalrus\n\n<!-- note -->\n\nKept."})
+    assert site.markdown("a").split() == ["Text.", "Kept."]
+    assert (site.problem.line, "line 7" in site.problem.message) == (3, True)
+
+
+@pytest.mark.parametrize("title", ["!!! note", '??? tip "More"', '=== "Tab"', '=== "A"\n\n    !!! note'])
+def test_links_and_headings_inside_an_admonition_or_a_tab_are_like_any_other(build, title):
+    indent = " " * (8 if "\n" in title else 4)
+    content = textwrap.indent("See [b](b.md) and [it][ref].\n\n## Inside\n\n[ref]: b.md#part", indent)
+    site = build({**SITE, "a.md": f"{title}\n\n{content}", "b.md": "B"})
+    assert re.findall(r"\]\((.*?)\)", site.markdown("a")) == [
+        "https://example.com/b/",
+        "https://example.com/b/#part",
+    ]
+    assert site.markdown("a", section="inside").strip() == "## Inside"
+    assert ": See b and it." in site.get("/llms.txt").text
+
+
+def test_a_links_text_may_hold_an_expression(read):
+    assert read("a.mdx", "[Version {v}][ref]\n\n[ref]: /v") == "[Version {v}](https://example.com/v)\n"
+
+
+def test_text_that_a_page_exports_and_then_shows_is_kept(read):
+    shown = "export const sample = `import os\n\nrun[0](x)`;"
+    typed = f"{shown} // x\nexport const unused = `x`;\n\n<Code code={{sample}} />"
+    assert read("a.mdx", typed) == f"{shown}\n\n<Code code={{sample}} />\n"
+
+
+DATA = f"data:image/png;base64,{'iVBORw0KGgo+/' * 3000}=="
+
+
+@pytest.mark.parametrize(
+    ("typed", "served"),
+    [
+        (f"![A chart]({DATA})", "A chart"),
+        (f'![A chart](<{DATA}> "Title")', "A chart"),
+        (f"![A chart][image1]\n\n[image1]: <{DATA}>", "A chart"),
+        (f"![chart] ![][Chart]\n\n[chart]: {DATA.replace('png', 'svg+xml')}", "chart"),
+        (f'<img width="9" src="{DATA}" alt="A > B"/>', "A > B"),
+        (f"[![Logo]({DATA})][home]\n\n[home]: /", "[Logo](https://example.com/)"),
+        (f"[![Logo][1]](/)\n\n[1]: {DATA}", "[Logo](https://example.com/)"),
+        (f'<source srcset="{DATA}">', '<source srcset="data:image/png;base64,…">'),
+        ("`![a](data:image/png;base64,AAAA)`", "`![a](data:image/png;base64,AAAA)`"),
+    ],
+    ids=range(9),
+)
+def test_an_embedded_image_becomes_its_alt_text(read, typed, served):
+    assert read("a.md", f"See {typed}") == f"See {served}\n"
+
+
+@pytest.fixture
+def read(build):
+    return lambda name, text: build({**SITE, name: text}).markdown("a")
