@@ -7,6 +7,7 @@ import click
 
 from pagefront.content.problems import ContentError
 from pagefront.content.site import SITE_FILE
+from pagefront.content.text import composed
 from pagefront.publish.builder import Builder, FrozenError
 from pagefront.publish.decision import compare, empties, reason_to_hold
 from pagefront.publish.report import Report
@@ -41,9 +42,14 @@ class _Files:
         self.read[entry.key] = entry_for(entry.key, data)
         return data
 
+    def wanted(self, report: Report, bucket: Listing) -> dict[str, Entry]:
+        """Of an image that a page links to, a build uses only the name, so an empty file stands in for it."""
+        linked = (path for path in self._listing.files if composed(path) in report.linked_files)
+        return {path: bucket.files.get(path) or entry_for(path, b"") for path in linked} | self.read
+
     def as_checked(self, path: str) -> bytes:
         try:
-            return self._source.fetch(self._listing.files[path])
+            return self._source.fetch(self._listing.files[path]) if path in self.read else b""
         except ContentError as error:
             raise SourceChangedError(path) from error
 
@@ -67,7 +73,7 @@ def _publish(stack: Stack, files: _Files, *, dry_run: bool, yes: bool, timeout: 
     state = read_state(stack)
     if not dry_run:
         refuse_if_busy(state.bucket)
-    plan = Plan.of(state.bucket, files.read, files.list().files.keys())
+    plan = Plan.of(state.bucket, files.wanted(report, state.bucket.stored), files.list().files.keys())
     listing, live = plan.result.digest(), live_report(stack, state.pointer)
     if state.rolled_back and listing == state.listing:
         click.echo("These files were rolled back, and stay so until they change. See `pagefront releases`.")

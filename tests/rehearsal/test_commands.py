@@ -135,6 +135,13 @@ def test_publish_shows_the_changes_uploads_only_what_is_read_and_changed_and_ver
     assert "0 files to upload, 0 to delete" in owner.publish({}).output
 
 
+def test_a_linked_image_is_not_uploaded_and_its_link_is_as_it_was_checked(owner):
+    files = {"site.toml": 'url = "https://example.com"', "x/e.md": "![Map](map.png)", "x/map.png": "pixels"}
+    assert owner.publish(files).exit_code == 0
+    assert "https://example.com/x/map.png" in owner.site.get("/x/e.md").text
+    assert owner.site.s3.get_object(Bucket=owner.site.content_bucket, Key="x/map.png")["Body"].read() == b""
+
+
 def test_publish_uploads_nothing_from_a_folder_with_errors_or_no_site_file(owner):
     assert "Nothing was uploaded" in one_line(owner.publish({"e.md": "---\ntitle: [\n---\nE"}))
     assert "no site.toml" in one_line(owner.publish({"e.md": "E", "site.toml": None}))
