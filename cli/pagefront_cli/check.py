@@ -9,33 +9,37 @@ import click
 
 from pagefront.publish.builder import Builder, FrozenError
 from pagefront.publish.report import Report
-from pagefront.publish.source import FolderSource, SourceChangedError
+from pagefront.publish.source import SourceChangedError, folder_source
 from pagefront.release.folder_store import FolderStore
 from pagefront_cli import terminal
+from pagefront_cli.project_files import SiteFiles
 
 _SKIPPED_SHOWN = 5
+_SOURCES = {"html": "a built site (html)", "markdown": "markdown"}
 
 
-def check(folder: Path, base_url: str, *, as_json: bool) -> int:
-    report = _build(folder, base_url)
+def check(files: SiteFiles, base_url: str, *, as_json: bool) -> int:
+    report = _build(files, base_url)
     if as_json:
         click.echo(json.dumps(report.to_json(), indent=2))
     else:
+        if report.source:
+            click.echo(f"Read {terminal.safe(files.folder)} as {_SOURCES[report.source]}.")
         _print_skipped(report)
         terminal.print_problems(report.problems)
         click.echo(terminal.summary(report))
     return int(report.errors > 0)
 
 
-def _build(folder: Path, base_url: str) -> Report:
-    source = FolderSource(folder)
+def _build(files: SiteFiles, base_url: str) -> Report:
+    source = folder_source(*files)
     with tempfile.TemporaryDirectory(prefix="pagefront-") as scratch, terminal.build_progress() as progress:
         store, workspace = FolderStore(Path(scratch, "store")), Path(scratch, "build")
         builder = Builder(source, store, base_url, workspace, needs_site_file=False, progress=progress)
         try:
             return builder.build(source.list())[1]
         except FrozenError as frozen:
-            return Report(problems=[frozen.problem])
+            return Report(source="", problems=[frozen.problem])
         except SourceChangedError as changed:
             raise click.ClickException(
                 f"{terminal.safe(changed)} changed during the check. Run it again."

@@ -1,6 +1,7 @@
 """pagefront init."""
 
 import json
+import os
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -9,6 +10,8 @@ from string import Template
 import click
 
 from pagefront import __version__
+from pagefront.content.site import SITE_FILE
+from pagefront_cli.project_files import PROJECT_KEY
 from pagefront_cli.terminal import safe
 
 _TEMPLATES = Path(__file__).parent / "project"
@@ -18,22 +21,50 @@ _RENAMED = {"gitignore": ".gitignore"}
 _SHARED = ("gitignore", "package.json", "requirements.txt")
 
 
-def init(folder: Path) -> None:
+def init(folder: Path, site: Path | None = None) -> None:
+    """`site` is the owner's own folder of pages. Nothing is written there, since a generator may empty it."""
     values = {"requirement": cdk_requirement()}
-    has_content = any((folder / "content").glob("*"))
-    for template in sorted(_TEMPLATES.rglob("*")):
-        name = template.relative_to(_TEMPLATES).as_posix()
-        # Sample pages must not be published along with an owner's own.
-        is_sample = name.startswith("content/") and name != "content/site.toml"
-        if template.is_file() and "__pycache__" not in name and not (is_sample and has_content):
-            text = Template(template.read_text(encoding="utf-8")).safe_substitute(values)
-            path = folder / _RENAMED.get(name, name)
-            if not _write_new(path, text) and name in _SHARED:
+    for name, text in _files(folder, site).items():
+        text = Template(text).safe_substitute(values)
+        if not _write_new(folder / _RENAMED.get(name, name), text):
+            if name in _SHARED:
                 click.echo(f"       It should have: {safe(' '.join(text.split()))}")
+            elif name == "cdk.json" and site:
+                paths = json.dumps(json.loads(text)[PROJECT_KEY])
+                click.echo(f'       It should have: "{PROJECT_KEY}": {safe(paths)}')
     click.echo(f"\nNext, in {safe(folder)}: run `pagefront serve`. To deploy:")
     if find_spec("aws_cdk") is None:
         click.echo("  pip install -r requirements.txt    # for the extra `cdk`")
     click.echo("  npm install && npx cdk bootstrap && npx cdk deploy --all")
+
+
+def _files(folder: Path, site: Path | None) -> dict[str, str]:
+    files = _templates(_TEMPLATES)
+    if site is None:
+        # Sample pages must not be published along with an owner's own.
+        has_content = any((folder / "content").glob("*"))
+        return {
+            name: text
+            for name, text in files.items()
+            if not (has_content and name.startswith("content/") and name != "content/site.toml")
+        }
+    if folder.resolve().is_relative_to(site.resolve()):
+        raise click.ClickException(
+            "The project would be published with the site. Choose a DIR outside FOLDER."
+        )
+    files = {name: text for name, text in files.items() if not name.startswith("content/")}
+    paths = {"folder": Path(os.path.relpath(site.resolve(), folder.resolve())).as_posix()}
+    if not (site / SITE_FILE).exists():
+        files |= _templates(_TEMPLATES.with_name("project_from"))
+        paths["config"] = SITE_FILE
+    return files | {
+        "cdk.json": json.dumps(json.loads(files["cdk.json"]) | {PROJECT_KEY: paths}, indent=2) + "\n"
+    }
+
+
+def _templates(folder: Path) -> dict[str, str]:
+    paths = (path for path in sorted(folder.rglob("*")) if path.is_file() and "__pycache__" not in path.parts)
+    return {path.relative_to(folder).as_posix(): path.read_text(encoding="utf-8") for path in paths}
 
 
 def cdk_requirement() -> str:

@@ -15,6 +15,11 @@ F = TypeVar("F", bound=Callable[..., Any])
 _folder = click.argument(
     "folder", metavar="[DIR]", required=False, type=click.Path(exists=True, file_okay=False, path_type=Path)
 )
+_config = click.option(
+    "--config",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Take site.toml from here, and not from DIR.",
+)
 _json = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 _yes = click.option("--yes", "-y", is_flag=True, help="Go on without asking.")
 _timeout = click.option(
@@ -34,19 +39,15 @@ def _stack_options(command: F) -> F:
     return click.option("--stack", help="Default: stackName in ./cdk.json, else Pagefront.")(command)
 
 
-def _content_folder(given: Path | None) -> Path:
-    """DIR, else ./content if there is one, else the current folder."""
-    return (given or (Path("content") if Path("content").is_dir() else Path())).resolve()
-
-
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(__version__, prog_name="pagefront")
 def main() -> None:
-    """Serve a folder of markdown and Agent Skills as an MCP server."""
+    """Serve a static site, built or as markdown, and its Agent Skills as an MCP server."""
 
 
 @main.command()
 @_folder
+@_config
 @click.option(
     "--port", default=DEFAULT_PORT, show_default=True, type=click.IntRange(0, 65535), help="0 picks one."
 )
@@ -57,50 +58,70 @@ def main() -> None:
 @click.option("--public-url", metavar="URL", help="Where a proxy offers this server. Every link uses it.")
 @_routes
 def serve(
-    folder: Path | None, port: int, log: Path | None, legacy: bool, public_url: str | None, groups: str | None
+    folder: Path | None,
+    config: Path | None,
+    port: int,
+    log: Path | None,
+    legacy: bool,
+    public_url: str | None,
+    groups: str | None,
 ) -> None:
-    """Serve DIR on 127.0.0.1, and rebuild when it changes. DIR is ./content by default."""
+    """Serve DIR on 127.0.0.1, and rebuild when it changes. DIR is the project's by default."""
+    from pagefront_cli.project_files import site_files
     from pagefront_cli.public import Public
     from pagefront_cli.serve import serve
 
     if groups is not None and not public_url:
         raise click.UsageError("--routes needs --public-url.")
     public = Public.from_options(public_url, groups) if public_url else None
-    serve(_content_folder(folder), port, log, legacy=legacy, public=public)
+    serve(site_files(folder, config), port, log, legacy=legacy, public=public)
 
 
 @main.command()
 @_folder
+@_config
 @_json
-def check(folder: Path | None, as_json: bool) -> None:
+def check(folder: Path | None, config: Path | None, as_json: bool) -> None:
     """Build DIR without publishing it, and report its problems. Exits 1 on errors."""
     from pagefront_cli.check import check
+    from pagefront_cli.project_files import site_files
 
-    sys.exit(check(_content_folder(folder), f"http://127.0.0.1:{DEFAULT_PORT}", as_json=as_json))
+    sys.exit(check(site_files(folder, config), f"http://127.0.0.1:{DEFAULT_PORT}", as_json=as_json))
 
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
-def init(folder: Path) -> None:
+@click.option(
+    "--from",
+    "site",
+    metavar="FOLDER",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="Your own site, such as dist/. No sample pages are written.",
+)
+def init(folder: Path, site: Path | None) -> None:
     """Write a project that serves and deploys into DIR. Existing files are kept."""
     from pagefront_cli.init import init
 
-    init(folder)
+    init(folder, site)
 
 
 @main.command()
 @_folder
+@_config
 @click.option("--dry-run", is_flag=True, help="Show what would change, and change nothing.")
 @_yes
 @_timeout
 @_stack_options
-def publish(folder: Path | None, dry_run: bool, yes: bool, timeout: int, **where: str | None) -> None:
+def publish(
+    folder: Path | None, config: Path | None, dry_run: bool, yes: bool, timeout: int, **where: str | None
+) -> None:
     """Check DIR, show what changes, upload it, wait until it is live, and verify the endpoint."""
-    from pagefront.publish.source import FolderSource
+    from pagefront.publish.source import folder_source
+    from pagefront_cli.project_files import site_files
     from pagefront_cli.publish import publish
     from pagefront_cli.stack import deployed_stack
 
-    source = FolderSource(_content_folder(folder))
+    source = folder_source(*site_files(folder, config))
     with deployed_stack(**where) as stack:
         sys.exit(publish(stack, source, dry_run=dry_run, yes=yes, timeout=timeout))
 

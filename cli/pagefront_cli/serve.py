@@ -2,7 +2,6 @@
 
 import json
 import logging
-import os
 import signal
 import socket
 import tempfile
@@ -10,19 +9,18 @@ import threading
 from pathlib import Path
 
 import click
-import watchfiles
 from aws_lambda_powertools import Logger
 from waitress.server import create_server
 
-from pagefront.content.layout import is_private
 from pagefront.content.problems import Problem
+from pagefront.content.site import SITE_FILE
 from pagefront.handlers.server import Server, Settings
 from pagefront.protocol.policy import Policy
 from pagefront.protocol.routes import MCP, Mount
 from pagefront.publish.builder import Builder
 from pagefront.publish.publisher import Publisher, UnsettledError
 from pagefront.publish.report import read_report
-from pagefront.publish.source import FolderSource
+from pagefront.publish.source import folder_source
 from pagefront.release.folder_store import FolderStore
 from pagefront.release.live import LiveRelease
 from pagefront.release.store import StoreError
@@ -30,13 +28,17 @@ from pagefront.surfaces.discovery import short_name
 from pagefront.surfaces.html_pages import connection_snippets
 from pagefront_cli import terminal
 from pagefront_cli.gateway import Gateway
+from pagefront_cli.project_files import SiteFiles
 from pagefront_cli.public import Public
+from pagefront_cli.watching import changes
 
 _HOST = "127.0.0.1"
 _KEEP_SECONDS = 60
 
 
-def serve(folder: Path, port: int, log: Path | None, *, legacy: bool, public: Public | None = None) -> None:
+def serve(
+    files: SiteFiles, port: int, log: Path | None, *, legacy: bool, public: Public | None = None
+) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the temporary folder is removed.
     logger = _request_logger(log)
     with _bind(port) as listener, tempfile.TemporaryDirectory(prefix="pagefront-") as scratch:
@@ -46,7 +48,7 @@ def serve(folder: Path, port: int, log: Path | None, *, legacy: bool, public: Pu
         local_url = f"http://{_HOST}:{port}{mount.path}"
         base_url = public.url if public else local_url
         builder = Builder(
-            FolderSource(folder), store, base_url, Path(scratch, "build"), needs_site_file=False
+            folder_source(*files), store, base_url, Path(scratch, "build"), needs_site_file=False
         )
         site = _Site(Publisher(builder, (f"{_HOST}:{port}", f"localhost:{port}"), keep_seconds=_KEEP_SECONDS))
         live = LiveRelease(store, Path(scratch, "live"), recheck_seconds=0)
@@ -58,8 +60,9 @@ def serve(folder: Path, port: int, log: Path | None, *, legacy: bool, public: Pu
             logging.getLogger("waitress.queue").setLevel(logging.ERROR)
             server = create_server(Gateway(handler, store, settings), sockets=[listener], ident="pagefront")
             threading.Thread(target=server.run, daemon=True).start()
-            _print_how_to_connect(folder, local_url, base_url, site.name)
-            site.follow(folder, log)
+            _print_how_to_connect(files.folder, local_url, base_url, site.name)
+            for _ in changes(files, log):
+                site.rebuild()
         except KeyboardInterrupt:
             pass
 
@@ -72,6 +75,10 @@ class _Site:
 
     def rebuild(self) -> None:
         builder = self._publisher.builder
+        if self._shown and not builder.source.list().files.keys() - {SITE_FILE}:
+            click.echo("The folder is empty. Until it is filled again, the last build is served.")
+            self._shown = "empty"
+            return
         try:
             with terminal.build_progress() as builder.progress:
                 pointer = self._publisher.publish()
@@ -93,20 +100,6 @@ class _Site:
             report = read_report(builder.store, pointer.release.id)
             terminal.print_problems(report.problems)
             click.echo(f"Built {terminal.summary(report)}")
-
-    def follow(self, folder: Path, log: Path | None) -> None:
-        def matters(change: watchfiles.Change, path: str) -> bool:
-            parts = Path(os.path.relpath(path, folder)).parts
-            return not any(map(is_private, parts)) and not (log and Path(path) == log.resolve())
-
-        # The first time-out shows that the watch has begun, and catches edits made during the first build.
-        watching = False
-        for changes in watchfiles.watch(
-            folder, watch_filter=matters, rust_timeout=300, yield_on_timeout=True
-        ):
-            if changes or not watching:
-                watching = True
-                self.rebuild()
 
 
 def _bind(port: int) -> socket.socket:

@@ -18,8 +18,9 @@ def simplify(root: Node) -> None:
             _open_card(link, inside)
     for link in root.css(f':is(code a, {tree.HEADINGS} a[href^="#"])[href]'):
         del link.attrs["href"]
-    for note in root.css("sup:has(> a)"):
-        tree.retag(note, "span")
+    for power in root.css("sup:not(:has(a), a *, code *)"):
+        text = tree.words(power)
+        tree.replace(power, f"^{text}" if text.isalnum() else text and f"^({text})")
     for label in tree.below(root, selector(Part.CALLOUT_TITLE, "dt", "summary")):
         if tree.below(label, f":is({_STANDS_ALONE}, p, code)"):
             tree.retag(label, "div")

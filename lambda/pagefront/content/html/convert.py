@@ -5,6 +5,7 @@ What the converter must not touch stands aside as a numbered token until it has 
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from html import escape, unescape
 from urllib.parse import quote
 
@@ -28,7 +29,7 @@ _BLOCK_TOKEN = re.compile(rf"([{_CODE}{_HEADING}])(\d+){_END}")
 _CONTAINER_MARKS = re.compile(r"(?:[ >]|[-*+] |\d+[.)] )*")
 _LIST_ITEM = re.compile(r"[ >]*(?:[-*+]|\d+[.)]) ")
 # These read the parser's own output, which has every value in double quotes, and no < or > in one.
-_STYLING = re.compile(r'</?span\b[^>]*+>| class="[^"<>]*+"(?=[^<>]*+>)')
+_STYLING = re.compile(r'</?span\b[^>]*+>| (?:class|style|hidden|aria-hidden)="[^"<>]*+"(?=[^<>]*+>)')
 _LINK = re.compile(r"<(a|img) ([^>]*+)>")
 _ATTRIBUTE = re.compile(r'([^ =]+)="([^"]*)"')
 # Only what would be read as markup is escaped, so that a_b and 2 * 3 stay as they are. The converter
@@ -42,18 +43,16 @@ _LOOKS_LIKE_MARKUP = regex.compile(
     )""",
     regex.DOTALL | regex.VERBOSE,
 )
+_WRAPPER = re.compile(r"</?(?:(div|section|article|center)|b|big|em|font|i|s|small|strong|u)\b[^>]*+>")
+# Any other option takes the converter off its quick path, which is over twice as fast.
 _OPTIONS = html_to_markdown.ConversionOptions(
-    bullets="-",
-    compact_tables=True,
     expand_abbreviations=False,
     extract_metadata=False,
-    hidden_content="all",  # What is hidden has gone already.
     highlight_style="none",
     include_blockquote_citations=False,
-    max_depth=1024,
     preprocessing=html_to_markdown.PreprocessingOptions(enabled=False),
-    sup_symbol="^",
 )
+_OPTIONS_FOR_TABLES = replace(_OPTIONS, compact_tables=True)
 
 
 class Conversion:
@@ -87,10 +86,12 @@ class Conversion:
         source = _STYLING.sub("", self._root.inner_html or "")
         source = _LINK.sub(lambda tag: self._link(tag, destination), source)
         source = _LOOKS_LIKE_MARKUP.sub(_escaped, source)
-        try:
-            markdown = html_to_markdown.convert(source, _OPTIONS).content or ""
-        except html_to_markdown.ConversionError as error:
-            raise ContentError(f"The page cannot be turned into markdown: {error}") from None
+        # Tags that were left open may nest too deeply. A browser then flattens them too.
+        markdown = _markdown(source)
+        if markdown is None:
+            markdown = _markdown(_WRAPPER.sub(lambda tag: "<p></p>" if tag[1] else "", source))
+        if markdown is None:
+            raise ContentError("The page nests its elements past the limit of 1,024 levels.")
         text, headings, blocks = self._lay_out(
             self.shown(composed(markdown)).replace(_ESCAPE, "\\"), sections
         )
@@ -153,6 +154,18 @@ class Conversion:
         del parts[1::3]
         first, *rest = "\n".join(part for part in parts if part.strip(" *")).split("\n")
         return "\n".join([marks[0] + first, *(indent + each if each else indent.rstrip() for each in rest)])
+
+
+def _markdown(source: str) -> str | None:
+    """None if the converter would leave out what is nested too deeply."""
+    try:
+        result = html_to_markdown.convert(source, _OPTIONS_FOR_TABLES if "<table" in source else _OPTIONS)
+    except html_to_markdown.ConversionError as error:
+        raise ContentError(f"The page cannot be turned into markdown: {error}") from None
+    too_deep = any(
+        warning.kind == html_to_markdown.WarningKind.DEPTH_LIMIT_EXCEEDED for warning in result.warnings
+    )
+    return None if too_deep else result.content or ""
 
 
 def _escaped(found: regex.Match[str]) -> str:

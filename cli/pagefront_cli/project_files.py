@@ -1,0 +1,42 @@
+"""Which folder and site.toml a command works on."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+import click
+
+from pagefront_cli.terminal import safe
+
+# The key in cdk.json under which `init --from` records them. CDK passes over keys that it does not know.
+PROJECT_KEY = "pagefront"
+
+
+class SiteFiles(NamedTuple):
+    folder: Path
+    config: Path | None  # A site.toml from outside the folder.
+
+
+def site_files(folder: Path | None, config: Path | None) -> SiteFiles:
+    """What was given, else what the project records, else ./content, else the current folder."""
+    recorded = _recorded()
+    if folder is None and recorded:
+        if not recorded.folder.is_dir():
+            raise click.ClickException(
+                f"{safe(recorded.folder)}, which cdk.json names, does not exist. Build the site."
+            )
+        folder = recorded.folder
+    folder = (folder or (Path("content") if Path("content").is_dir() else Path())).resolve()
+    if config is None and recorded and recorded.folder.resolve() == folder:
+        config = recorded.config
+    return SiteFiles(folder, config.absolute() if config else None)
+
+
+def _recorded() -> SiteFiles | None:
+    try:
+        text = Path("cdk.json").read_text(encoding="utf-8-sig") if Path("cdk.json").is_file() else ""
+        if f'"{PROJECT_KEY}"' not in text or not (paths := json.loads(text).get(PROJECT_KEY)):
+            return None
+        return SiteFiles(Path(paths["folder"]), Path(paths["config"]) if paths.get("config") else None)
+    except (OSError, ValueError, LookupError, TypeError, AttributeError) as error:
+        raise click.ClickException(f"Cannot read {PROJECT_KEY} in cdk.json: {safe(repr(error))}") from None

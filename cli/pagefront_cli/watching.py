@@ -1,0 +1,53 @@
+"""Tells when a site's files have changed, even if its generator deletes the folder and makes it again."""
+
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+
+import watchfiles
+
+from pagefront.content.layout import is_private
+from pagefront_cli.project_files import SiteFiles
+
+_TICK_MILLISECONDS = 300
+# A generator writes in bursts. A build waits for a pause this long, but for no more than the longest wait.
+_PAUSE_MILLISECONDS = 200
+_LONGEST_WAIT_MILLISECONDS = 5000
+
+
+def changes(files: SiteFiles, ignored: Path | None) -> Iterator[None]:
+    """Never ends. It also yields once at the start, for edits made before the watch began."""
+    folder, ignored = files.folder, ignored and ignored.resolve()
+
+    def matters(change: watchfiles.Change, name: str) -> bool:
+        path = Path(name)
+        return path != ignored and not (
+            path.is_relative_to(folder) and any(map(is_private, path.relative_to(folder).parts))
+        )
+
+    while True:
+        seen: object = "nothing yet"
+        # A watch ends with the folder that it was put on, so another is started on the new one.
+        with suppress(OSError, watchfiles._rust_notify.WatchfilesRustInternalError):
+            identity = folder.stat().st_ino
+            for changed in watchfiles.watch(
+                folder,
+                watch_filter=matters,
+                step=_PAUSE_MILLISECONDS,
+                debounce=_LONGEST_WAIT_MILLISECONDS,
+                rust_timeout=_TICK_MILLISECONDS,
+                yield_on_timeout=True,
+            ):
+                if (watchfiles.Change.deleted, str(folder)) in changed or folder.stat().st_ino != identity:
+                    break
+                if seen != (seen := _version(files.config)) or changed:
+                    yield
+        time.sleep(_TICK_MILLISECONDS / 1000)
+
+
+def _version(config: Path | None) -> object:
+    """Looked at on each tick, since an editor replaces the file that a watch would be on."""
+    with suppress(OSError):
+        return config and config.read_bytes()
+    return None
