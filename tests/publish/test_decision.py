@@ -7,6 +7,10 @@ from tests.support.site import skill
 
 PAGES = {f"{name}.md": f"Page {name}." for name in "abcd"}
 SKILL = {"s/SKILL.md": skill("s")}
+COLLECTION = {
+    "site.toml": '[[collections]]\ntool="find"\ndescription="Knots"\nfrom="a.csv"\nfields={name="text"}',
+    "a.csv": "name\nBowline",
+}
 DRAFT = "---\ndraft: true\n---\nHidden."
 BROKEN = "---\ntitle: [\n---\nText."
 HALF = {"site.toml": "max_removed = 50"}
@@ -26,7 +30,8 @@ def reports(build, live, change):
         (PAGES, {"site.toml": "max_removed = 100", **dict.fromkeys(PAGES)}, "every page"),
         (PAGES | SKILL, dict.fromkeys(PAGES), "every page"),
         (PAGES, dict.fromkeys(PAGES, DRAFT) | {"a.md": None}, "every page"),
-        (SKILL, dict.fromkeys(SKILL), "every skill"),
+        (SKILL, dict.fromkeys(SKILL), "the whole site"),
+        (COLLECTION, {"site.toml": ""}, "the whole site"),
         (PAGES, HALF | {"a.md": None, "b.md": BROKEN, "c.md": ""}, "3 of 4 pages, and max_removed is 50%"),
         (PAGES, HALF | dict.fromkeys(PAGES) | {f"new/{path}": "Moved." for path in PAGES}, "4 of 4"),
         (PAGES, {"site.toml": "max_removed = 0", "a.md": None}, "1 of 4"),

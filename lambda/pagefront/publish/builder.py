@@ -75,7 +75,8 @@ class Builder:
             collections = write_collections(site, pages, self.source, listing, output, report)
             prompts = write_prompts(site, output, report)
             self.progress("Saving", 0, 1)
-            if not (report.pages or report.skills or collections or prompts):
+            report.offers = len(collections) + len(prompts)
+            if not (report.pages or report.skills or report.offers):
                 report.problems.append(Problem(".", 1, "error", _NOTHING))
             (output.private / keys.REPORT).write_text(report.to_stored())
             manifest = _describe(site, report)._replace(

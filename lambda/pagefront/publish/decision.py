@@ -31,16 +31,18 @@ def compare(live: Report, candidate: Report) -> Changes:
 
 
 def empties(live: Report, candidate: Report) -> bool:
-    """Whether it would leave no page, or on a site of skills alone, no skill."""
+    """Whether it would leave no page, or on a site that has no pages, nothing at all."""
     if candidate.pages:
         return False
-    return bool(compare(live, candidate).removed if live.pages else live.skills and not candidate.skills)
+    if live.pages:
+        return bool(compare(live, candidate).removed)
+    return bool(live.skills or live.offers) and not (candidate.skills or candidate.offers)
 
 
 def reason_to_hold(live: Report, candidate: Report) -> str:
     """Empty if the candidate may go live. The limit is the candidate's own, so one sync can raise it."""
     if empties(live, candidate):
-        return f"It would take every {'page' if live.pages else 'skill'} offline."
+        return f"It would take {'every page' if live.pages else 'the whole site'} offline."
     removed, limit = len(compare(live, candidate).removed), candidate.max_removed
     if limit is not None and 100 * removed > limit * len(live.pages):
         return f"It would remove {removed:,} of {len(live.pages):,} pages, and max_removed is {limit:g}%."

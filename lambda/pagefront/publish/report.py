@@ -24,9 +24,8 @@ class Report:
     linked_files: set[str] = field(default_factory=set)
     # The rest is for comparing releases, and `check` does not print it.
     digests: dict[str, str] = field(default_factory=dict)  # Of each page as it is served, by id.
-    retracted: set[str] = field(
-        default_factory=set
-    )  # Ids of pages that are hidden on purpose, as drafts are.
+    retracted: set[str] = field(default_factory=set)  # Ids of pages hidden on purpose, as drafts are.
+    offers: int = 0  # Collections and prompts.
     max_removed: float | None = None
 
     @property
@@ -56,7 +55,7 @@ class Report:
 
     def to_stored(self) -> str:
         rest = {"digests": self.digests, "retracted": sorted(self.retracted), "max_removed": self.max_removed}
-        return json.dumps(self.to_json() | rest)
+        return json.dumps(self.to_json() | rest | {"offers": self.offers})
 
 
 def read_report(store: Store, release_id: str) -> Report:
@@ -72,5 +71,6 @@ def read_report(store: Store, release_id: str) -> Report:
         [(item["path"], item["link"]) for item in document.get("deadLinks", ())],
         digests=document.get("digests", {}),
         retracted=set(document.get("retracted", ())),
+        offers=document.get("offers", 0),
         max_removed=document.get("max_removed"),
     )
