@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import lru_cache
-from itertools import islice
+from itertools import chain, islice, pairwise
 from typing import Any, NamedTuple
 
 from pagefront.content.offers import column_key
@@ -17,6 +17,10 @@ MAX_ROWS = 200_000
 _SEPARATORS = "\t|;,"
 _MAX_ROWS_ABOVE_HEADER = 30
 _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # How an export stops a spreadsheet from dropping zeros.
+_FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
+# What a spreadsheet's Sum button labels its row, in the commonest languages.
+_TOTAL = re.compile(r"(?i)((grand |sub)?totale?s?|totaal|sum|summe|gesamt|ergebnis|итого|合計|合计|总计):?")
+_END = (0, 0, None)
 
 _key = lru_cache(maxsize=1000)(column_key)
 
@@ -93,7 +97,7 @@ def _split(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, 
         reader, before = csv.reader(rest, delimiter=separator, skipinitialspace=True, strict=True), start
         try:
             for cells in reader:
-                if any(cell.strip() for cell in cells):
+                if (joined := "".join(cells).strip()) and not _FENCE.fullmatch(joined):
                     yield start + 1, before + reader.line_num, cells
                 start = before + reader.line_num
         except csv.Error:
@@ -105,17 +109,27 @@ def _csv_rows(
     lines: list[str], start: int, separator: str, header: list[str], wanted: set[str]
 ) -> Iterator[tuple[int, Row]]:
     columns = {key: position for position, key in enumerate(header) if key in wanted}
-    for line, _, cells in _split(lines, start, separator):
+    for (line, _, cells), following in pairwise(chain(_split(lines, start, separator), [_END])):
         if cells is None:
             yield line, Row({}, 'A quote is not closed, or has text after it. Write "" for a quote in a cell')
         elif any(cell.strip() for cell in cells[len(header) :]):
             count = f"It has {len(cells)} cells, and the header has {len(header)}"
             yield line, Row({}, f"{count}. Put a cell that contains {separator!r} in quotes")
+        elif following is _END and _is_total(cells):
+            yield (
+                line,
+                Row({}, "It looks like the sum of the rows above. Delete it, or move it up if it is an item"),
+            )
         elif not all(
             _key(cell) == key for cell, key in zip(cells, header, strict=False)
         ):  # The header again.
             present = ((key, cells[position]) for key, position in columns.items() if position < len(cells))
             yield line, Row({key: _plain(cell) for key, cell in present})
+
+
+def _is_total(cells: list[str]) -> bool:
+    worded = [cell.strip() for cell in cells if re.search(r"[^\W\d]", cell)]
+    return len(worded) == 1 and bool(_TOTAL.fullmatch(worded[0])) and any(map(str.isdigit, "".join(cells)))
 
 
 def _plain(cell: str) -> str:

@@ -52,6 +52,7 @@ class Document(NamedTuple):
     text: str  # Markdown, with its relative links marked.
     headings: list[Heading]
     blocks: Blocks
+    preface: str = ""  # A part of its first passage that each later one is shown with, to be of use alone.
 
 
 class BuiltPage(NamedTuple):

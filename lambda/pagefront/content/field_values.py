@@ -11,7 +11,7 @@ from pagefront.content.dates import parse_date
 from pagefront.content.text import composed
 
 MAX_VALUE = 300  # Of a keyword, or of one item of a list.
-_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u200b]")
+_CONTROLS = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufeff\u200b]")
 _LIST_BREAK = re.compile(r"[,;，、\n]")
 # By decimal mark. Thousands may be grouped by the other mark, a space or an apostrophe.
 _NUMBERS = {
@@ -21,6 +21,7 @@ _NUMBERS = {
     for mark, other in (".,", ",.")
 }
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])\s?(\d\d?)\2\s?(\d{4})(?!\d)")
+_NO_VALUE = ("n/a", "#n/a", "-", "–", "—", "null")  # As people fill a number or a date that they lack.
 _LARGEST_EXACT = 2**53  # Past it, a client's JSON parser changes a whole number.
 
 Value = str | int | float | list[str]
@@ -31,14 +32,15 @@ def field_reader(kind: str, column: Iterable[Any], *, has_semicolons: bool) -> C
     if kind == "list":
         return lambda raw: _list(raw) or None
     read: Callable[[str], Value] = str if kind == "text" else _keyword
-    if kind in ("number", "date"):
+    if is_ranged := kind in ("number", "date"):
         texts = {_folded(raw) for raw in column if isinstance(raw, str)}
         read = cache(_number_reader(texts, has_semicolons) if kind == "number" else _date_reader(texts))
 
     def read_one(raw: Any) -> Value | None:
         if isinstance(raw, list) and (kind == "text" or len(raw) < 2):
             raw = "\n".join(map(_text, raw))
-        return read(text) if (text := _text(raw)) else None
+        text = _text(raw)
+        return None if not text or (is_ranged and text.lower() in _NO_VALUE) else read(text)
 
     return read_one
 

@@ -212,9 +212,12 @@ def _explained(error: SettingError) -> str:
 
 
 def _line_of(error: SettingError, text: str) -> int:
-    places = list(re.finditer(rf"""^[ \t\["']*{re.escape(error.key)}\b""", text, re.MULTILINE))
+    places = list(re.finditer(rf"""^[ \t\["']*{re.escape(error.key)}\b.*""", text, re.MULTILINE))
     if len(places) == 1:
         return text.count("\n", 0, places[0].start()) + 1
     # The key is repeated, as in [[urls]], so look for the value that the message quotes.
     quoted = re.search(r"'(.+?)'", str(error))
-    return text.count("\n", 0, max(0, text.find(quoted[1]))) + 1 if quoted else 1
+    if not quoted:
+        return 1
+    beside_key = [place.start() for place in places if re.search(rf"\b{re.escape(quoted[1])}\b", place[0])]
+    return text.count("\n", 0, beside_key[-1] if beside_key else max(0, text.find(quoted[1]))) + 1

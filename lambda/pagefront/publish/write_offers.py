@@ -22,9 +22,10 @@ from pagefront.publish.output import Output
 from pagefront.publish.report import Report
 from pagefront.publish.resolve import PlannedPage
 from pagefront.publish.source import Listing, Source
+from pagefront.release import keys
 from pagefront.release.catalog import sort_key
 from pagefront.release.collection_index import SCHEMA
-from pagefront.release.offers import COLLECTIONS, Collection, Prompt
+from pagefront.release.offers import Collection, Prompt
 from pagefront.surfaces.prompts import PLACEHOLDER
 
 _MAX_ITEM_BYTES = 30_000  # So that any one item fits in a result.
@@ -53,7 +54,7 @@ def write_collections(
             if path.stat().st_size > _MAX_INDEX_BYTES:
                 message = f"The collections are over the limit of {_MAX_INDEX_BYTES >> 20} MiB."
                 raise FrozenError(Problem(SITE_FILE, 1, "error", message))
-    with path.open("rb") as file, gzip.GzipFile(output.private / COLLECTIONS, "wb", 3) as packed:
+    with path.open("rb") as file, gzip.GzipFile(output.private / keys.COLLECTIONS, "wb", 3) as packed:
         shutil.copyfileobj(file, packed)
     path.unlink()
     return tuple(collections)

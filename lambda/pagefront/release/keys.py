@@ -9,6 +9,7 @@ PUBLIC_PREFIX = "public/"
 RELEASE_PREFIXES = ("releases/", "public/_files/", "cache/")
 
 CATALOG = "catalog.sqlite.gz"
+COLLECTIONS = "collections.sqlite.gz"  # Only if the site has any.
 PACK = "pack"
 INDEX = "index"
 REPORT = "report.json"

@@ -2,7 +2,6 @@
 
 from typing import Any, NamedTuple
 
-COLLECTIONS = "collections.sqlite.gz"
 # A field's kind decides how it is filtered.
 MATCHED = ("keyword", "list")
 RANGED = ("number", "date")

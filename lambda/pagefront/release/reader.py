@@ -14,7 +14,6 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from pagefront.release import keys
 from pagefront.release.catalog import Catalog
-from pagefront.release.offers import COLLECTIONS
 from pagefront.release.pointer import Pointer
 from pagefront.release.store import Reader, StoreError
 
@@ -67,7 +66,7 @@ class Release:
         # Imported here, so that a site with no collections starts no slower.
         from pagefront.release.collection_index import CollectionIndex
 
-        index = CollectionIndex(self._inflated(COLLECTIONS))
+        index = CollectionIndex(self._inflated(keys.COLLECTIONS))
         self._cleanup.callback(index.close)
         return index
 

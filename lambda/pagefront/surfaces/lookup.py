@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Iterator
-from itertools import pairwise
 from urllib.parse import unquote
 
 from pagefront.protocol.errors import quoted
@@ -11,6 +10,7 @@ from pagefront.protocol.http import json_text
 from pagefront.release.catalog import Catalog
 from pagefront.release.records import NameKind, PageRecord, Section, name_key
 from pagefront.surfaces.arguments import ToolError
+from pagefront.surfaces.likeness import likeness
 from pagefront.surfaces.view import View
 
 PAGE_URI = "page:///"
@@ -104,23 +104,13 @@ def _choose(view: View, pages: list[PageRecord], target: str) -> PageRecord:
 def _near_ids(catalog: Catalog, reference: str) -> list[str]:
     name = name_key(unquote(_SCHEME.sub("", reference)))[-200:]
     last = name.rpartition("/")[2]
-    pairs = _letter_pairs(last)
-    likeness: dict[int, tuple[float, bool]] = {}
+    alike: dict[int, tuple[float, bool]] = {}
     for other, number in {row for key in {name, last} for row in catalog.names_like(key)}:
-        other_last = other.rpartition("/")[2]
-        other_pairs = _letter_pairs(other_last)
-        ratio = 2 * len(pairs & other_pairs) / (len(pairs) + len(other_pairs))
-        ratio = max(ratio, 0.6 if len(last) > 2 and last in other_last else 0)
-        if ratio >= 0.5:
+        if (ratio := likeness(last, other.rpartition("/")[2])) >= 0.5:
             same_folder = other.rpartition("/")[0] == name.rpartition("/")[0]
-            likeness[number] = max(likeness.get(number, (0, False)), (ratio, same_folder))
-    nearest = sorted(likeness, key=lambda number: (likeness[number], -number), reverse=True)
+            alike[number] = max(alike.get(number, (0, False)), (ratio, same_folder))
+    nearest = sorted(alike, key=lambda number: (alike[number], -number), reverse=True)
     return [catalog.page(number).id for number in nearest[:5]]
-
-
-def _letter_pairs(name: str) -> set[tuple[str, str]]:
-    """Comparing these is far quicker than difflib."""
-    return set(pairwise(f"/{name[-60:]}/"))
 
 
 def _letters(text: str) -> str:

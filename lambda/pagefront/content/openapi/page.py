@@ -19,6 +19,7 @@ _MORE_FIELDS_ROOM = 150_000
 _MAX_EXAMPLES = 3
 _MAX_EXAMPLE = 4_000
 _MAX_LINE = 300
+_MAX_SUMMARY = 120  # A longer one is a description in the wrong field, and no title.
 
 
 class Operation(NamedTuple):
@@ -33,18 +34,28 @@ class Operation(NamedTuple):
     def signature(self) -> str:
         return f"{self.method} {self.path}"
 
+    @property
+    def title(self) -> str:
+        summary = self.node.text("summary")
+        if len(summary) > _MAX_SUMMARY:
+            words = re.sub(r"(?<=[a-z0-9])(?=[A-Z])|[\W_]+", " ", self.node.text("operationId"))
+            return words.strip().capitalize() or self.signature
+        return summary or self.signature
 
-def render(operation: Operation) -> str:
+
+def render(operation: Operation) -> tuple[str, str]:
+    """The page, and the request that it opens with."""
     parameters = _parameters(operation)
+    command = "" if operation.is_webhook else _command(operation, parameters)
     request = Outliner("readOnly", "Its fields are under More request fields.")
     parts = [
-        *_opening(operation, parameters),
+        *_opening(operation, command),
         *_parameter_section(operation, parameters, request),
         *_body_section(operation, request),
         *_response_section(operation),
         *_more_fields(request),
     ]
-    return "\n\n".join(part for part in parts if part) + "\n"
+    return "\n\n".join(part for part in parts if part) + "\n", command
 
 
 def _parameters(operation: Operation) -> list[Node]:
@@ -58,7 +69,15 @@ def _parameters(operation: Operation) -> list[Node]:
     return [parameter for parameter in found.values() if not is_internal(parameter)]
 
 
-def _opening(operation: Operation, parameters: list[Node]) -> Iterator[str]:
+def _command(operation: Operation, parameters: list[Node]) -> str:
+    url = _servers(operation)[0][0] + operation.path
+    credentials = next((way for way in security.ways_in(operation.root, operation.node) if way), [])
+    return fence(
+        sample.curl(operation.method, url, parameters, credentials, operation.node["requestBody"]), "sh"
+    )
+
+
+def _opening(operation: Operation, command: str) -> Iterator[str]:
     node, root = operation.node, operation.root
     api = phrase(f"{root['info'].text('title')} {root['info'].text('version')}", _MAX_LINE)
     line = code(operation.signature) + (f" in {api}." if api else ".")
@@ -67,13 +86,12 @@ def _opening(operation: Operation, parameters: list[Node]) -> Iterator[str]:
     if operation.is_webhook:
         yield "This is a webhook: the API sends this request to you."
     else:
-        ways, servers = security.ways_in(root, node), _servers(operation)
-        url = servers[0][0] + operation.path
-        credentials = next((way for way in ways if way), [])
-        yield fence(sample.curl(operation.method, url, parameters, credentials, node["requestBody"]), "sh")
-        yield security.explain(root, node, ways)
+        yield command
+        yield security.explain(root, node)
+        servers = _servers(operation)
         if servers[1:] or servers[0][1]:
             yield "Servers: " + "; ".join(f"{code(url)} {about}".strip() for url, about in servers) + "."
+    yield prose(summary) if len(summary := node.text("summary")) > _MAX_SUMMARY else ""
     yield prose(node.text("description") or operation.path_item.text("description"))
     if re.fullmatch(r"https?://[^\s<>]+", more := node["externalDocs"].text("url")):
         yield f"More: <{more}>"

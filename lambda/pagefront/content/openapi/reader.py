@@ -20,6 +20,7 @@ from pagefront.content.markdown.headings import read_headings
 from pagefront.content.markdown.links import mark_links
 from pagefront.content.openapi.nodes import Node, OperationError, References, clean, is_internal
 from pagefront.content.openapi.page import Operation, render
+from pagefront.content.passages import PASSAGE_CHARACTERS
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.site import Site
 from pagefront.content.structured import StructuredFile
@@ -55,17 +56,14 @@ def read_openapi(file: SourceFile, site: Site) -> Reading:
             message = f"{one_line(name, MAX_TITLE)} is left out. {error}."
             problems.append(Problem(file.path, source.line_of(*place), "error", message))
 
-    for section, path, item in _path_items(references.root, attempt):
-        for method in (key for key in item.names() if key.lower() in _METHODS):
-            with attempt(f"{method.upper()} {path}", section, path, method):
-                node, is_webhook = _object(item[method]), section == "webhooks"
-                if not (is_internal(item) or is_internal(node)):
-                    operation = Operation(
-                        method.upper(), clean(path), node, item, references.root, is_webhook
-                    )
-                    slug = _slug(operation, documents)
-                    documents[slug] = _document(f"{paths.page_id(file.path)}/{slug}", operation, site)
-                    room -= len(documents[slug].text)
+    for section, path, method, item in _operations(references.root, attempt):
+        with attempt(f"{method.upper()} {path}", section, path, method):
+            node, is_webhook = _object(item[method]), section == "webhooks"
+            if not (is_internal(item) or is_internal(node)):
+                operation = Operation(method.upper(), clean(path), node, item, references.root, is_webhook)
+                slug = _slug(operation, documents)
+                documents[slug] = _document(f"{paths.page_id(file.path)}/{slug}", operation, site)
+                room -= len(documents[slug].text)
     if references.remote:
         first = f"{min(references.remote)!r:.200}, and {len(references.remote) - 1} more"
         message = f"A reference to the web is not followed, so pages only name it: {first}. Copy the file in."
@@ -86,16 +84,18 @@ def _check_version(source: StructuredFile) -> None:
         raise ContentError(message, source.line_of("openapi"))
 
 
-def _path_items(
+def _operations(
     root: Node, attempt: Callable[..., AbstractContextManager[None]]
-) -> list[tuple[str, str, Node]]:
-    items = []
+) -> list[tuple[str, str, str, Node]]:
+    """Each one's section, path and method, and the object that holds it."""
+    found = []
     for section in ("paths", "webhooks"):
         with attempt(section, section):
             for path in (key for key in root[section].names() if not key.startswith("x-")):
                 with attempt(path, section, path):
-                    items.append((section, path, _object(root[section][path])))
-    return items
+                    item = _object(root[section][path])
+                    found += [(section, path, key, item) for key in item.names() if key.lower() in _METHODS]
+    return found
 
 
 def _object(node: Node) -> Node:
@@ -113,16 +113,16 @@ def _slug(operation: Operation, taken: dict[str, Document]) -> str:
 
 def _document(page_id: str, operation: Operation, site: Site) -> Document:
     try:
-        text = composed(render(operation))
+        text, command = map(composed, render(operation))
     except RecursionError:
         raise OperationError("An example is nested too deeply") from None
     if len(text) > _MAX_PAGE_CHARACTERS:
         raise OperationError(f"Its page is over the limit of {_MAX_PAGE_CHARACTERS:,} characters")
-    text, blocks = mark_links(text, parse_blocks(text, mdx=False))
+    text, blocks = mark_links(text, parse_blocks(text))
     node = operation.node
     tags = [one_line(tag, _MAX_TAG) for tag in node["tags"].strings()[:MAX_TAGS]]
     meta = Metadata(
-        title=one_line(node.text("summary") or operation.signature, MAX_TITLE),
+        title=one_line(operation.title, MAX_TITLE),
         language=site.language,
         description=one_line(operation.signature, MAX_DESCRIPTION),
         tags=tags,
@@ -131,4 +131,5 @@ def _document(page_id: str, operation: Operation, site: Site) -> Document:
         # For a collection over the operations.
         fields={"method": operation.method, "path": one_line(operation.path, MAX_TITLE), "tags": tags},
     )
-    return Document(page_id, meta, text, read_headings(text, blocks, "github"), blocks)
+    preface = f"{command}\n\n" if 0 < len(command) <= PASSAGE_CHARACTERS else ""
+    return Document(page_id, meta, text, read_headings(text, blocks, "github"), blocks, preface)

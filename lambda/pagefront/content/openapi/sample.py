@@ -26,7 +26,9 @@ def curl(method: str, url: str, parameters: list[Node], credentials: list[Creden
     ]
     sent += [(each.place, each.name, each.value) for each in credentials]
     query = "&".join(
-        f"{name}={quote(value, safe='{} ,:')}" for place, name, value in sent if place == "query"
+        f"{name}={quote(value, safe='{} ' if value.startswith('{') and value.endswith('}') else ',:')}"
+        for place, name, value in sent
+        if place == "query"
     )
     options = [("-H", f"{name}: {value}") for place, name, value in sent if place == "header"]
     options += [("-b", f"{name}={value}") for place, name, value in sent if place == "cookie"]

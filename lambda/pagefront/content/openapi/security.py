@@ -25,8 +25,8 @@ def ways_in(root: Node, operation: Node) -> list[list[Credential]]:
     ]
 
 
-def explain(root: Node, operation: Node, ways: list[list[Credential]]) -> str:
-    if not any(ways):
+def explain(root: Node, operation: Node) -> str:
+    if not any(ways := ways_in(root, operation)):
         # Many descriptions leave it to their prose, so silence does not mean that there is none.
         is_stated = "security" in operation or "security" in root
         return f"Authentication: {'none' if is_stated else 'the description does not say'}."

@@ -1,0 +1,418 @@
+import json
+import shlex
+
+import pytest
+import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from msgspec import msgpack
+
+from pagefront.content.document import SourceFile
+from pagefront.content.openapi import nodes
+from pagefront.content.openapi.reader import read_openapi
+from pagefront.content.site import Site
+from tests.support.offers import collection, found
+from tests.support.site import BASE, LocalSite
+
+HARBOUR = """
+openapi: 3.0.3
+info: {title: Harbour, version: "2"}
+servers:
+  - url: https://{region}.harbour.example/v2/
+    variables: {region: {default: eu, enum: [eu, us]}}
+security: [{key: []}]
+paths:
+  /ports/{port}/berths:
+    parameters:
+      - $ref: "#/components/parameters/port"
+      - {name: dry, in: query, description: Replaced below., schema: {type: string}}
+    post:
+      operationId: bookBerth
+      summary: Book a berth
+      description: Reserves a place for one boat. <!-- ask Ann -->
+      tags: [Berths]
+      parameters:
+        - {name: dry, in: query, schema: {type: boolean, default: false}}
+        - {name: X-Tide, in: header, required: true, schema: {type: string, enum: [high, no]}}
+        - {name: sides, in: query, explode: false, schema: {type: array, items: {type: string}}}
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: "#/components/schemas/Booking"}
+      responses:
+        201:
+          description: Booked.
+          headers: {Location: {schema: {type: string}}}
+          content:
+            application/json:
+              schema: {$ref: "#/components/schemas/Booking"}
+              examples: {one: {$ref: "#/components/examples/booked"}}
+        409: {$ref: "#/components/responses/Taken"}
+    get:
+      security: []
+      deprecated: true
+      responses: {200: {description: The berths.}}
+    delete: {x-internal: true, summary: Sink them all}
+components:
+  securitySchemes:
+    key: {type: apiKey, in: header, name: X-Key}
+  parameters:
+    port: {name: port, in: path, required: true, schema: {type: string}, example: 007}
+  responses:
+    Taken: {description: The berth is taken.}
+  examples:
+    booked: {value: {id: 4, nights: 2}}
+  schemas:
+    Stay:
+      required: [nights]
+      properties:
+        id: {type: integer, readOnly: true}
+        nights: {type: integer, minimum: 2, description: How long it stays.}
+    Booking:
+      allOf:
+        - $ref: "#/components/schemas/Stay"
+        - required: [boat]
+          properties:
+            pin: {type: string, writeOnly: true}
+            margin: {type: number, x-internal: true}
+            boat: {$ref: "#/components/schemas/Boat"}
+    Boat:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string, example: Puffin}
+        flag: {type: string, nullable: true}
+        tenders: {type: array, items: {$ref: "#/components/schemas/Boat"}}
+"""
+SETTINGS = 'openapi = ["api/harbour.yaml"]\nurl = "https://harbour.example"\n'
+BOOK = "api/harbour/bookBerth"
+
+
+@pytest.fixture(scope="module")
+def harbour(tmp_path_factory):
+    declared = SETTINGS + '[[urls]]\nmatch = "**"\npattern = "/docs/{path}"\n'
+    declared += collection("api/**", 'method = "keyword", path = "keyword", tags = "list"')
+    return LocalSite(tmp_path_factory.mktemp("site"), {"site.toml": declared, "api/harbour.yaml": HARBOUR})
+
+
+def command(text):
+    return shlex.split(text.partition("```sh\n")[2].partition("\n```")[0].replace("\\\n", ""))
+
+
+@pytest.fixture
+def api(build):
+    """A site with the operation POST /a, which is the page api/post-a, and a sound GET /b."""
+
+    def make(operation, files=None, **top):
+        paths = {"/a": {"post": operation}, "/b": {"get": {}}}
+        text = json.dumps({"openapi": "3.1.0", "paths": paths, **top}, indent=1)
+        return build(
+            {"site.toml": 'openapi = "api.json"\nexclude = ["private"]', "api.json": text, **(files or {})}
+        )
+
+    return make
+
+
+def body(schema, media_type="application/json"):
+    return {"requestBody": {"content": {media_type: {"schema": schema}}}}
+
+
+def shared(name):
+    return {"$ref": f"#/components/schemas/{name}"}
+
+
+def test_each_public_operation_is_a_page(harbour):
+    assert harbour.report.problems == []
+    assert {page_id: page["title"] for page_id, page in harbour.articles().items()} == {
+        BOOK: "Book a berth",
+        "api/harbour/get-ports-port-berths": "GET /ports/{port}/berths",
+    }
+    assert list(harbour.articles(tag="berths")) == [BOOK]
+    assert [item["id"] for item in found(harbour, method="post")["items"]] == [BOOK]
+
+
+@pytest.mark.parametrize("query", ["book a berth", "bookBerth"])
+def test_the_first_search_result_has_a_whole_request(harbour, query):
+    assert command(harbour.search(query)[0]["text"]) == [
+        *("curl", "-X", "POST", "https://eu.harbour.example/v2/ports/{port}/berths"),
+        *("-H", "X-Tide: high", "-H", "X-Key: {api key}", "-H", "Content-Type: application/json"),
+        *("-d", '{"nights": 2, "boat": {"name": "Puffin"}}'),
+    ]
+
+
+def test_a_page_has_all_that_a_call_needs(harbour):
+    request, _, responses = harbour.markdown(BOOK).partition("## Responses")
+    for part in (
+        "Authentication: the header `X-Key: {api key}`.",
+        "may be `eu` or `us`",
+        "- `port` in path (required, string, example `007`).",
+        "- `X-Tide` in header (required, string, one of `high`, `no`).",
+        "- `dry` in query (boolean, default `false`).",
+        "sent as `sides=a,b`",
+        "  - `nights` (required, integer, minimum `2`): How long it stays.",
+        "    - `flag` (string or null).",
+        "    - `tenders` (array of object `Boat`). Its fields are those of `body.boat`.",
+        "`pin`",
+    ):
+        assert part in request
+    for part in (
+        "### 201",
+        "`Location` in header",
+        "`id` (integer)",
+        '{"id": 4, "nights": 2}',
+        "berth is taken",
+    ):
+        assert part in responses
+    assert [word for word in ("`id`", "margin", "Ann", "Replaced", "$ref") if word in request] == []
+    assert "`pin`" not in responses
+    listing = harbour.markdown("api/harbour/get-ports-port-berths")
+    assert ("Authentication: none." in listing, "Deprecated" in listing, "X-Key" in listing) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_json_and_yaml_give_the_same_page(harbour, build):
+    document = yaml.safe_load(HARBOUR.replace("no]", '"no"]').replace("007", '"007"'))
+    site = build({"site.toml": 'openapi = ["a.json"]', "a.json": "\ufeff" + json.dumps(document)})
+    assert site.markdown("a/bookBerth") == harbour.markdown(BOOK)
+
+
+def test_a_page_is_cited_on_this_server_unless_a_rule_names_its_file(harbour, build):
+    assert harbour.articles()[BOOK]["url"] == f"{BASE}/{BOOK}.md"
+    assert "Reserves a place" in harbour.get(f"/{BOOK}.md").text
+    rule = '[[urls]]\nmatch = "api/harbour.yaml"\npattern = "/reference/{slug}"'
+    site = build({"site.toml": SETTINGS + rule, "api/harbour.yaml": HARBOUR})
+    assert site.articles()[BOOK]["url"] == "https://harbour.example/reference/bookBerth"
+
+
+def test_the_forms_of_version_3_1_are_read(api):
+    schemas = {
+        "Cat": {
+            "$id": "https://pets.example/cat",
+            "properties": {"kind": {"const": "cat"}},
+            "required": ["kind"],
+        },
+        "Dog": {"$anchor": "dog", "properties": {"bark": {"type": ["string", "null"]}}},
+        "Age": {"type": "integer", "description": "Shared."},
+    }
+    properties = {
+        "pet": {"oneOf": [{"$ref": "https://pets.example/cat"}, {"$ref": "#dog"}]},
+        "age": {"anyOf": [shared("Age") | {"description": "In years."}, {"type": "null"}]},
+        "labels": {"type": "object", "additionalProperties": {"type": "string"}},
+        "anything": True,
+    }
+    webhooks = {"adopted": {"post": body(shared("Cat"))}}
+    site = api(
+        body({"properties": properties, "required": ["pet"]}),
+        components={"schemas": schemas},
+        webhooks=webhooks,
+    )
+    page = site.markdown("api/post-a")
+    assert (site.report.problems, command(page)[-1]) == ([], '{"pet": {"kind": "cat"}}')
+    for part in (
+        "always `cat`",
+        "`bark` (string or null)",
+        "`age` (integer or null): In years.",
+        "`{any key}`",
+    ):
+        assert part in page
+    assert "sends this request to you" in site.markdown("api/post-adopted")
+
+
+FORM = {"required": ["file", "to"], "properties": {"file": {"format": "binary"}, "to": {"example": "a b"}}}
+NESTED = {
+    "required": ["card"],
+    "properties": {"card": {"required": ["n"], "properties": {"n": {"type": "integer"}}}},
+}
+
+
+@pytest.mark.parametrize(
+    ("operation", "ending"),
+    [
+        (body(FORM, "multipart/form-data"), ["-F", "file=@{file}", "-F", "to=a b"]),
+        (body(NESTED, "application/x-www-form-urlencoded"), ["--data-urlencode", "card[n]=1"]),
+        (body({}, "image/png"), ["Content-Type: image/png", "--data-binary", "@{file}"]),
+        (body({"example": {"a": "it's ``` $(x)"}}), ['{"a": "it\'s ``` $(x)"}']),
+        (
+            {"parameters": [{"name": "q", "in": "query", "required": True, "example": "a&b c"}]},
+            ["https://{host}/a?q=a%26b%20c"],
+        ),
+    ],
+)
+def test_the_request_is_written_as_its_media_type_needs(api, operation, ending):
+    assert command(api(operation).markdown("api/post-a"))[-len(ending) :] == ending
+
+
+@pytest.mark.parametrize(
+    ("scheme", "sent"),
+    [
+        ({"type": "http", "scheme": "bearer"}, "Authorization: Bearer {token}"),
+        ({"type": "http", "scheme": "basic"}, "Authorization: Basic {base64 of user:password}"),
+        ({"type": "apiKey", "in": "query", "name": "k"}, "/a?k={api key}"),
+        ({"type": "apiKey", "in": "cookie", "name": "k"}, "-b 'k={api key}'"),
+        (
+            {"type": "oauth2", "flows": {"clientCredentials": {"tokenUrl": "https://t.example"}}},
+            "tokenUrl `https://t.example`), with the scopes `write`",
+        ),
+    ],
+)
+def test_each_kind_of_authentication_says_what_to_send(api, scheme, sent):
+    site = api({"security": [{"it": ["write"]}]}, components={"securitySchemes": {"it": scheme}})
+    assert sent in site.markdown("api/post-a")
+
+
+def test_a_reference_to_another_file_is_followed_from_that_file_and_kept_current(api):
+    files = {"_parts/op.yml": yaml.dump(body({"$ref": "my boat.json#/Boat"}))}
+    boat = json.dumps({"Boat": {"properties": {"keel": {"$ref": "#/Keel"}}}, "Keel": {"type": "number"}})
+    site = api({"$ref": "_parts/op.yml"}, files | {"_parts/my boat.json": boat})
+    assert "`keel` (number)" in site.markdown("api/post-a")
+    site.publish({"_parts/my boat.json": boat.replace("number", "string")})
+    assert "`keel` (string)" in site.markdown("api/post-a")
+
+
+OUTSIDE = json.dumps({"description": "Not for readers"})
+
+
+@pytest.mark.parametrize(
+    ("reference", "cause"),
+    [
+        ("#/components/schemas/Gone", "points to nothing"),
+        ("#/openapi/x", "points to nothing"),
+        ("#/loop", "leads only to other references"),
+        ("gone.yaml", "no such JSON or YAML file"),
+        ("private/a.json", "it is excluded"),
+        (".hidden.json", "it is excluded"),
+        ("draft.md", "no such JSON or YAML file"),
+        ("broken.json", "line 1: Not valid JSON"),
+        ("../outside.json", "leaves the content folder"),
+        ("%2e%2e/outside.json", "no such JSON or YAML file"),
+        ("FOLDER/outside.json", "leaves the content folder"),
+        ("file://FOLDER/outside.json", "leaves the content folder"),
+    ],
+)
+def test_an_operation_with_a_bad_reference_is_named_and_the_rest_publish(api, reference, cause):
+    site = api({})
+    (site.folder.parent / "outside.json").write_text(OUTSIDE)
+    document = json.loads((site.folder / "api.json").read_text()) | {"loop": {"$ref": "#/loop"}}
+    document["paths"]["/a"]["post"] = body({"$ref": reference.replace("FOLDER", str(site.folder.parent))})
+    files = {
+        "private/a.json": OUTSIDE,
+        ".hidden.json": OUTSIDE,
+        "broken.json": "{",
+        "draft.md": "---\ndraft: true\n---",
+    }
+    site.publish(files | {"api.json": json.dumps(document, indent=1)})
+    assert site.problem[:3] == ("api.json", 5, "error")
+    assert site.problem.message.startswith("POST /a is left out.")
+    assert cause in site.problem.message
+    assert list(site.articles()) == ["api/get-b"]
+
+
+def test_a_reference_to_the_web_is_named_and_not_followed(api):
+    site = api(body({"$ref": "https://schemas.invalid/point.json"}))
+    assert (site.problem.severity, "not followed" in site.problem.message) == ("warning", True)
+    assert "Defined at https://schemas.invalid/point.json" in site.markdown("api/post-a")
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        lambda inner: {"properties": dict.fromkeys("abcdefghij", inner), "required": list("abcdefghij")},
+        lambda inner: {"allOf": [inner] * 10},
+        lambda inner: {"oneOf": [inner] * 10},
+        lambda inner: {"anyOf": [{"items": inner}] * 8},
+        lambda inner: {"items": inner},
+    ],
+)
+def test_cyclic_and_exploding_references_give_a_small_page(api, step):
+    schemas = {f"S{n}": step(shared(f"S{(n + 1) % 40}")) for n in range(40)}
+    site = api(body(shared("S0")), components={"schemas": schemas})
+    assert site.report.problems == []
+    assert len(site.get("/api/post-a.md").body) < 200_000
+
+
+def test_fields_with_no_room_in_the_request_follow_the_responses(api):
+    groups = {f"g{n}": {"properties": {f"f{n}": {"description": "Long. " * 80}}} for n in range(60)}
+    page = api(body({"properties": groups, "required": ["g59"]})).get("/api/post-a.md").text
+    request, _, more = page.partition("## More request fields")
+    assert ("`f59`" in request, "`f58`" in request, "`f58`" in more) == (True, False, True)
+
+
+def test_work_past_the_limit_costs_only_that_operation(api, monkeypatch):
+    monkeypatch.setattr(nodes, "_OPERATION_STEPS", 500)
+    site = api(body({"properties": {f"p{n}": {} for n in range(500)}}))
+    assert ("expands past the limit" in site.problem.message, list(site.articles())) == (True, ["api/get-b"])
+
+
+@pytest.mark.parametrize("operation", ["text", {"parameters": [{"name": "q"}]}])
+def test_a_malformed_operation_is_named(api, operation):
+    site = api(operation)
+    assert (site.problem.message[:20], list(site.articles())) == ("POST /a is left out.", ["api/get-b"])
+
+
+def test_a_summary_that_is_a_whole_description_is_kept_and_is_no_title(api):
+    site = api({"operationId": "createChatReply", "summary": "Long words. " * 40 + "The end."})
+    assert site.articles()["api/createChatReply"]["title"] == "Create chat reply"
+    assert "The end." in site.markdown("api/createChatReply")
+
+
+def test_operations_with_one_operation_id_are_both_published(api):
+    site = api({}, paths={"/a": {"get": {"operationId": "x"}, "put": {"operationId": "x"}}})
+    assert list(site.articles()) == ["api/put-a", "api/x"]
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("swagger: '2.0'", "Swagger 2"),
+        ("openapi: 4.0.0", "only 3.0 and 3.1"),
+        ("- a", "not an OpenAPI"),
+        ("a: [", "YAML"),
+    ],
+)
+def test_a_file_that_is_no_description_is_named_and_other_pages_publish(build, text, cause):
+    site = build({"site.toml": 'openapi = ["a.yaml"]', "a.yaml": text, "a.md": "Text."})
+    assert (site.problem.path, cause in site.problem.message, list(site.articles())) == (
+        "a.yaml",
+        True,
+        ["a"],
+    )
+
+
+def places(value):
+    keys = value if isinstance(value, dict) else range(len(value)) if isinstance(value, list) else ()
+    for key in keys:
+        yield value, key
+        yield from places(value[key])
+
+
+KEYWORDS = [
+    *("type", "items", "enum", "const", "oneOf", "allOf", "required", "properties", "example", "examples"),
+    *("$id", "$ref", "minimum", "content", "style", "security", "servers", "discriminator", "description"),
+]
+ODD = st.recursive(
+    st.sampled_from(
+        [None, True, 0, 1.5, "", "array", "object", "#", "#/paths", "//[", "\0\ud800`", "```", "<!--"]
+    ),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(KEYWORDS), inner, max_size=3),
+    max_leaves=5,
+)
+PARSED = json.dumps(yaml.safe_load(HARBOUR))
+
+
+@settings(max_examples=300)
+@given(
+    st.lists(st.tuples(st.integers(0, 500), st.sampled_from([None, *KEYWORDS]), ODD), min_size=1, max_size=4)
+)
+def test_a_value_of_the_wrong_type_anywhere_never_fails_the_build(changes):
+    document = json.loads(PARSED)
+    for position, added_key, value in changes:
+        everywhere = list(places(document))[1:]
+        holder, key = everywhere[position % len(everywhere)]
+        holder[added_key if added_key and isinstance(holder, dict) else key] = value
+    reading = read_openapi(SourceFile("a.json", json.dumps(document).encode(), lambda path: None), Site())
+    assert reading.documents or reading.notes.problems
+    msgpack.encode(reading)  # As the parse cache does, which takes no broken text.
