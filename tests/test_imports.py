@@ -8,6 +8,7 @@ import pytest
 from tests.support.serving import ROOT, run
 
 LAYERS = ["handlers", "publish", "surfaces", "release", "content", "search", "protocol"]
+SHARED = {"clock"}
 
 
 def imported_by(module):
@@ -32,12 +33,18 @@ def test_the_server_starts_without_a_parser_or_the_search_engine():
         "regex",
         "mcp",
         "boto3",
+        "urllib3",  # And so botocore's clients. Powertools imports its empty top module.
+        "numpy",
         "sqlite3",
     }
+
+
+def test_a_search_imports_nothing_that_only_a_build_needs():
+    assert not imported_by("pagefront.search.index") & {"numpy", "wordllama", "tokenizers"}
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_no_layer_imports_one_above_it(layer):
     source = "".join(path.read_text() for path in (ROOT / "lambda/pagefront" / layer).rglob("*.py"))
     used = set(re.findall(r"^\s*from pagefront\.(\w+)", source, re.MULTILINE))
-    assert used <= set(LAYERS[LAYERS.index(layer) :])
+    assert used - SHARED <= set(LAYERS[LAYERS.index(layer) :])

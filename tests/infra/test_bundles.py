@@ -115,6 +115,7 @@ def test_the_edge_holds_only_its_handler_and_the_protocol():
     sources = {name for name in deployed_files("edge") if not name.endswith(".pyc")}
     assert {name for name in sources if not name.startswith("pagefront/protocol/")} == {
         "pagefront/__init__.py",
+        "pagefront/clock.py",
         "pagefront/handlers/__init__.py",
         "pagefront/handlers/edge.py",
         "pagefront/handlers/edge.json",
@@ -127,9 +128,12 @@ def test_the_server_has_no_parser_and_neither_function_has_the_command_lines_pac
     assert parsers <= top_level(indexer)
     assert not parsers & top_level(server)
     assert not {"boto3", "click", "rich", "waitress", "bin"} & top_level(server + indexer)
-    assert {
-        name.split("/")[2] for name in server if name.startswith("botocore/data/") and name.count("/") > 2
-    } == {"s3"}
+    assert "botocore" not in top_level(server)
+    models = {
+        name.split("/")[2] for name in indexer if name.startswith("botocore/data/") and name.count("/") > 2
+    }
+    assert "s3" in models
+    assert "ec2" not in models
 
 
 @pytest.mark.parametrize("name", ["server", "indexer"])

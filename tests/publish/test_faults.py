@@ -13,17 +13,17 @@ from urllib.parse import unquote
 
 import pytest
 import urllib3
-from botocore.session import Session
 
-from pagefront.handlers.server import Server
-from pagefront.release import keys
-from pagefront.release.s3_store import S3Store, s3_client
+from pagefront.release import keys, s3_reader
+from pagefront.release.s3_reader import S3Reader
+from pagefront.release.store import StoreError
 from tests.support.memory_store import MemoryStore
 from tests.support.serving import serving
 from tests.support.site import Caller, modern, write_files
 
 UNAVAILABLE = "storage is not available"
 PATIENCE = 15  # Seconds, after which the server starts no further read.
+KEYS = {"AWS_ACCESS_KEY_ID": "testing", "AWS_SECRET_ACCESS_KEY": "testing", "AWS_SESSION_TOKEN": "token"}
 
 
 class FaultyS3(BaseHTTPRequestHandler):
@@ -34,8 +34,11 @@ class FaultyS3(BaseHTTPRequestHandler):
     def do_GET(self):
         key = unquote(self.path).split("/", 2)[2]
         data = self.server.store.get(key)[0]
+        status, headers = 200, {"ETag": '"1"', "Last-Modified": self.date_time_string()}
+        self.server.tokens.add(self.headers["X-Amz-Security-Token"])
         if wanted := self.headers.get("Range"):
             first, last = map(int, wanted.removeprefix("bytes=").split("-"))
+            status, headers["Content-Range"] = 206, f"bytes {first}-{last}/{len(data)}"
             data = data[first : last + 1]
         fault = self.server.fault if key.endswith(self.server.broken) else None
         self.close_connection = bool(fault)
@@ -46,9 +49,10 @@ class FaultyS3(BaseHTTPRequestHandler):
         if fault in (403, 500):
             data = b"<Error><Code>Broken</Code></Error>"
         data = data[: len(data) // 2] if fault == "short" else data
-        self.send_response(fault if fault in (403, 500) else 200)
-        self.send_header("Content-Length", len(data))
-        self.send_header("ETag", '"1"')
+        data = data[:-9] + bytes(byte ^ 1 for byte in data[-9:]) if fault == "garbled" else data
+        self.send_response(fault if fault in (403, 500) else status)
+        for name, value in {**headers, "Content-Length": len(data)}.items():
+            self.send_header(name, value)
         self.server.is_late |= fault == "slow"
         self.end_headers()
         with suppress(OSError):
@@ -66,18 +70,18 @@ def site(build):
 @pytest.fixture
 def s3(site, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), FaultyS3) as server:
-        monkeypatch.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setattr("botocore.endpoint.time.sleep", lambda seconds: None)
         server.store, server.fault, server.broken = site.store, None, ""
-        server.is_late = False
+        server.is_late, server.tokens = False, set()
 
         def clock():
             """A slow reply is whole, but has taken all of the request's time."""
             server.is_late &= server.fault == "slow"
             return time.monotonic() + PATIENCE * server.is_late
 
-        monkeypatch.setattr("pagefront.release.s3_store.time", SimpleNamespace(monotonic=clock))
-        server.client = S3Store(s3_client(Session(), impatient=True), "releases")
+        monkeypatch.setattr("pagefront.release.s3_reader.time", SimpleNamespace(monotonic=clock))
+        server.client = S3Reader(
+            "releases", {**KEYS, "AWS_ENDPOINT_URL": f"http://127.0.0.1:{server.server_port}"}
+        )
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -121,15 +125,36 @@ def test_a_warm_server_gives_the_last_good_answer_and_then_the_new_one(site, s3,
     assert "second edition" in answer(caller, key)
 
 
-def test_the_last_read_of_a_request_ends_before_the_function_does(tmp_path):
-    session, clients = Session(), []
-    session.create_client = lambda *given, **named: clients.append(
-        Session.create_client(session, *given, **named)
-    )
-    Server.from_environment({"PAGEFRONT_RELEASE_BUCKET": "releases", "TMPDIR": str(tmp_path)}, session)
-    config = clients[0].meta.config
-    attempt = config.connect_timeout + config.read_timeout + 1  # With the wait before a retry.
-    assert PATIENCE + config.retries["total_max_attempts"] * attempt < 25
+@pytest.mark.parametrize("key", OBJECTS)
+def test_a_search_of_a_damaged_release_gives_the_last_good_answer_or_a_clear_error(site, s3, tmp_path, key):
+    warm, cold = (Caller(s3.client, tmp_path / name) for name in ("warm", "cold"))
+    assert "first edition" in answer(warm, keys.INDEX)
+    site.publish({"a.md": "Walrus, second edition."})
+    s3.broken, s3.fault = key, "garbled"
+    assert "first edition" in answer(warm, keys.INDEX)
+    assert UNAVAILABLE in answer(cold, keys.INDEX)
+    s3.fault = None
+    assert all("second edition" in answer(caller, keys.INDEX) for caller in (warm, cold))
+
+
+def test_the_last_read_of_a_request_ends_before_the_function_does(monkeypatch):
+    given = {}
+    monkeypatch.setattr(s3_reader, "S3Store", lambda bucket, **options: given.update(options))
+    S3Reader("releases", KEYS)
+    timeouts = [given["client_options"][name].seconds for name in ("connect_timeout", "read_timeout")]
+    attempt = sum(timeouts) + 1  # With the wait before a retry.
+    assert PATIENCE + (1 + given["retry_config"]["max_retries"]) * attempt < 25
+
+
+def test_the_server_signs_with_its_roles_session_token(s3, tmp_path):
+    assert "first edition" in answer(Caller(s3.client, tmp_path), keys.INDEX)
+    assert s3.tokens == {"token"}
+
+
+def test_without_keys_the_server_makes_no_client_that_would_look_for_some(monkeypatch):
+    monkeypatch.setattr(s3_reader, "S3Store", None)
+    with pytest.raises(StoreError, match="AWS_ACCESS_KEY_ID"):
+        S3Reader("releases", {"AWS_ENDPOINT_URL": "http://127.0.0.1:9"})
 
 
 def test_neither_an_error_nor_an_answer_that_may_be_old_is_cached_for_long(s3, tmp_path):
@@ -140,9 +165,9 @@ def test_neither_an_error_nor_an_answer_that_may_be_old_is_cached_for_long(s3, t
         assert (reply.status, reply.headers["cache-control"]) == (503, "no-store")
     assert caller.get("/.well-known/oauth-protected-resource").status == 404
     s3.fault = None
-    assert caller.get("/_mcp/cached", **cached).headers["cache-control"] == "public, max-age=3600"
+    assert caller.get("/_mcp/cached", **cached).headers["cache-control"].startswith("public, max-age=3600")
     s3.fault = 500
-    assert caller.get("/_mcp/cached", **cached).headers["cache-control"] == "public, max-age=5"
+    assert caller.get("/_mcp/cached", **cached).headers["cache-control"].startswith("public, max-age=5,")
 
 
 def test_the_pointer_is_reread_at_most_every_five_seconds(site, tmp_path):

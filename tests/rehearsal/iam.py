@@ -2,10 +2,12 @@
 
 import re
 from fnmatch import fnmatchcase
+from urllib.parse import unquote
 
 import botocore.session
 from botocore.awsrequest import AWSResponse
 
+from tests.rehearsal.loopback import Reply, fetch
 from tests.rehearsal.synth import ACCOUNT
 
 # Operations that need a permission of another name.
@@ -82,6 +84,24 @@ class Role:
         session.get_component("event_emitter").register_first("before-call.*.*", self._refuse)
         session.register("after-call.s3", self._hide_absence)
         return session
+
+    def reading_s3(self, endpoint):
+        """Answers as S3 does to this role, for a client that is not botocore and that only gets objects."""
+
+        def answer(request):
+            assert (request.method, request.query) == ("GET", ""), request
+            bucket = request.path.split("/")[1]
+            need = ("s3:GetObject", f"arn:aws:s3:::{unquote(request.path[1:])}")
+            self.calls.append(need)
+            if self.allows(*need):
+                reply = fetch("GET", endpoint + request.path, request.headers)
+                need = ("s3:ListBucket", f"arn:aws:s3:::{bucket}")
+                if reply.status != 404 or self.allows(*need):
+                    return reply
+            self.denied.append(need)
+            return Reply(403, {}, b"<Error><Code>AccessDenied</Code></Error>")
+
+        return answer
 
     def _note_needs(self, params, model, context, **_):
         context["parameters"] = dict(params)

@@ -76,6 +76,8 @@ class Site:
         self.function_url = listeners.enter_context(listening(self.origin))
 
         self.server_role = Role(deployment, deployment.function("server"))
+        as_server = self.server_role.reading_s3(self.s3.meta.endpoint_url)
+        self._s3_for_server = listeners.enter_context(listening(as_server))
         self.indexer_role = Role(deployment, deployment.function("indexer"))
         github = deployment.outputs.get("GithubRoleArn")
         self.github_role = github and Role(deployment, deployment.named(github))
@@ -177,8 +179,9 @@ class Site:
                 self._deliver(target["Arn"], json.dumps(event))
 
     def restart_server(self):
-        environment, session = self.environment("server"), self.server_role.session()
-        self.origin.handler = Server.from_environment(environment, session, self.clock.monotonic, self.clock)
+        aws = {name: os.environ[name] for name in ("AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY")}
+        environment = {**self.environment("server"), **aws, "AWS_ENDPOINT_URL": self._s3_for_server}
+        self.origin.handler = Server.from_environment(environment, self.clock.monotonic, self.clock)
 
     def environment(self, name):
         """A function's variables. The site's public address becomes this one, so that links lead here."""

@@ -26,7 +26,7 @@ class Recipe:
 _VECTORS = tuple(
     f"{token_vectors.PACKAGE}/{name}" for name in (token_vectors.WEIGHTS_FILE, token_vectors.TOKENS_FILE)
 )
-SERVER = Recipe("pagefront.handlers.server", "aarch64", ("s3",), _VECTORS)
+SERVER = Recipe("pagefront.handlers.server", "aarch64", data=_VECTORS)
 INDEXER = Recipe("pagefront.handlers.indexer", "aarch64", ("s3", "sqs", "cloudfront"), _VECTORS)
 EDGE = Recipe("pagefront.handlers.edge", "x86_64")
 

@@ -32,7 +32,7 @@ class RequestLog:
     code: int | None = None
     failure: BaseException | None = None
     started: float = field(default_factory=time.perf_counter)
-    started_cpu: float = field(default_factory=time.thread_time)
+    started_cpu: float = field(default_factory=time.process_time)  # Other threads read from S3.
 
     def write(self, logger: Logger, status: int, *, log_queries: bool) -> None:
         message = self.message
@@ -55,7 +55,7 @@ class RequestLog:
             "hits": self.notes.hits,
             "weak": 1 if self.notes.weak else None,  # A number, as Logs Insights would read true.
             "duration_ms": round((time.perf_counter() - self.started) * 1000, 2),
-            "cpu_ms": round((time.thread_time() - self.started_cpu) * 1000, 2),
+            "cpu_ms": round((time.process_time() - self.started_cpu) * 1000, 2),
         }
         fields = {name: value for name, value in fields.items() if value is not None}
         if self.failure:

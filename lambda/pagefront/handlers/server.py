@@ -3,14 +3,12 @@
 import hmac
 import json
 import os
-import time
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from aws_lambda_powertools import Logger
-from botocore.session import Session
 
 from pagefront.handlers import function_url
 from pagefront.handlers.request_log import RequestLog, quick_logger
@@ -26,14 +24,12 @@ from pagefront.release.folder_store import FolderStore
 from pagefront.release.live import LiveRelease
 from pagefront.release.pointer import RECHECK_SECONDS
 from pagefront.release.reader import Release
-from pagefront.release.s3_store import S3Store, s3_client
-from pagefront.release.store import Store, StoreError
+from pagefront.release.s3_reader import S3Reader
+from pagefront.release.store import Reader, StoreError
 from pagefront.surfaces import methods, web
 from pagefront.surfaces.view import View
 
 ORIGIN_HEADER = "x-pagefront-origin"
-# With one last attempt on top, this stays well inside CloudFront's 30 s.
-_STORE_SECONDS = 15
 _UNAVAILABLE = "The site's storage is not available just now. Try again in a few seconds."
 _BUG = "The server failed on this request. The cause is in its log."
 _DOCUMENT_METHODS = "GET, HEAD, OPTIONS"
@@ -61,36 +57,32 @@ class Settings(NamedTuple):
 
 
 class Server:
-    def __init__(self, store: Store, live: LiveRelease, settings: Settings, logger: Logger) -> None:
+    def __init__(self, store: Reader, live: LiveRelease, settings: Settings, logger: Logger) -> None:
         self._store = store
         self._live = live
         self._settings = settings
         self._logger = logger
-        self._tool_lists: dict[str, tuple[dict[str, Any], bytes]] = {}
 
     @classmethod
     def from_environment(
         cls,
         environ: Mapping[str, str],
-        session: Session | None = None,
         clock: Callable[[], float] | None = None,
         wall_clock: Callable[[], float] | None = None,
     ) -> "Server":
-        store: Store
+        store: Reader
         if folder := environ.get("PAGEFRONT_RELEASE_FOLDER"):
             store = FolderStore(Path(folder))
         else:
-            store = S3Store(
-                s3_client(session or Session(), impatient=True), environ["PAGEFRONT_RELEASE_BUCKET"]
-            )
+            store = S3Reader(environ["PAGEFRONT_RELEASE_BUCKET"], environ)
         live = LiveRelease(store, scratch_folder(environ), clock=clock, wall_clock=wall_clock)
         return cls(store, live, Settings.from_environment(environ), quick_logger())
 
     def __call__(self, event: dict[str, Any], context: object = None) -> dict[str, Any]:
         request = function_url.read_request(event)
         log = RequestLog(request)
-        if isinstance(self._store, S3Store):
-            self._store.deadline = time.monotonic() + _STORE_SECONDS
+        if isinstance(self._store, S3Reader):
+            self._store.start_request()
         response = self._route(request, log)
         if groups := self._settings.mount.groups:
             response = response.with_headers({routes.GROUPS_HEADER: ", ".join(groups)})
@@ -131,19 +123,10 @@ class Server:
             result, _, base_url = self._carry_out(call, log)
         except RpcError as error:
             return exchange.refuse(error)
-        response = exchange.answer(self._encoded(call, result))
+        response = exchange.answer(json_bytes(result))
         if call.method == "initialize":
             return response.with_headers(self._settings.policy.sunset_headers(base_url))
         return response
-
-    def _encoded(self, call: Call, result: dict[str, Any]) -> bytes:
-        if call.method != "tools/list":
-            return json_bytes(result)
-        # It seldom changes, and is far quicker to compare than to encode.
-        last = self._tool_lists.get(call.version)
-        if last is None or last[0] != result:
-            last = self._tool_lists[call.version] = result, json_bytes(result)
-        return last[1]
 
     def _cached(self, request: Request, log: RequestLog) -> Response:
         try:

@@ -1,7 +1,5 @@
-"""A store in an S3 bucket."""
+"""A store in an S3 bucket, for the indexer and the commands."""
 
-import math
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
@@ -22,17 +20,14 @@ if TYPE_CHECKING:
 FETCH_THREADS = 16
 
 
-def s3_client(session: Session, *, impatient: bool) -> "S3Client":
-    """boto3's own client, made by botocore: importing boto3 would add a fifth to a cold start.
-
-    An impatient client is for the request path, where a clear error beats a long wait.
-    """
+def s3_client(session: Session, *, impatient: bool = False) -> "S3Client":
+    """boto3's own client, made by botocore, so that the indexer does without boto3."""
     # Nothing here reads a timestamp, and parsing one takes a tenth of a read's CPU time.
     session.get_component("response_parser_factory").set_parser_defaults(timestamp_parser=str)
     config = Config(
-        connect_timeout=1 if impatient else 5,
-        read_timeout=2 if impatient else 30,
-        retries={"mode": "standard", "total_max_attempts": 2 if impatient else 5},
+        connect_timeout=5,
+        read_timeout=30,
+        retries={"mode": "standard", "total_max_attempts": 5},
         max_pool_connections=FETCH_THREADS,
         response_checksum_validation="when_required",
     )
@@ -43,8 +38,6 @@ class S3Store:
     def __init__(self, client: "S3Client", bucket: str) -> None:
         self._client = client
         self._bucket = bucket
-        # On the monotonic clock. A socket's time-out does not end a reply that trickles in.
-        self.deadline = math.inf
 
     def get(self, key: str, if_match: str | None = None) -> tuple[bytes, str]:
         reply = self._open(key, **({"IfMatch": if_match} if if_match else {}))
@@ -103,24 +96,17 @@ class S3Store:
                 raise StoreError(f"{failures[0]['Key']}: {failures[0]['Code']}")
 
     def _open(self, key: str, **options: Any) -> Any:
-        self._check_deadline(key)
         with _translated(key):
             return self._client.get_object(Bucket=self._bucket, Key=key, **options)
 
     def _chunks(self, key: str, reply: Any) -> Iterator[bytes]:
         received = 0
         with _translated(key), reply["Body"] as body:
-            # read1 returns what has arrived, where read would wait for the whole amount.
-            while chunk := body.read1(1 << 20):
+            while chunk := body.read(1 << 20):
                 received += len(chunk)
-                self._check_deadline(key)
                 yield chunk
         if received != reply["ContentLength"]:
             raise StoreError(f"{key}: the download was cut short")
-
-    def _check_deadline(self, key: str) -> None:
-        if time.monotonic() > self.deadline:
-            raise StoreError(f"{key}: S3 is too slow")
 
 
 @contextmanager
