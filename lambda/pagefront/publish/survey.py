@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from pagefront.content.html.metadata import language_of
 from pagefront.content.html.parsing import MAX_HTML_BYTES, parse
-from pagefront.content.layout import Layout, hidden_reason, lay_out
+from pagefront.content.layout import Layout, lay_out
 from pagefront.content.named_files import check_named_files
 from pagefront.content.paths import HTML_EXTENSION, PAGE_EXTENSION
 from pagefront.content.problems import ContentError, Problem
@@ -19,6 +19,8 @@ from pagefront.release.store import Entry
 
 HOME_FILE = "index.html"
 _DEFAULT_LANGUAGE = "en"
+# A markdown site may keep a few pages as HTML. A built one has far more of those than of markdown.
+_HTML_PER_MARKDOWN = 2
 _FRONT_MATTER = re.compile(rb"(\xef\xbb\xbf)?\s*(---|\+\+\+)")
 _LOOKS_BUILT = 'The folder looks built, but its markdown was read. Set source to "html" or "markdown".'
 
@@ -43,20 +45,9 @@ def survey(
     home_language = ""
     if (home := listing.files.get(HOME_FILE)) and site.source != "markdown":
         home_language = remember(home, lambda entry: _language_if_built(source, entry)).decode()
-    kinds = [site.source] if site.source else ["markdown", "html"] if home_language else ["markdown"]
-    layouts = {kind: lay_out(listing.files, replace(site, source=kind)) for kind in kinds}
-    kind = kinds[0]
-    if len(kinds) > 1 and _count(layouts["html"], HTML_EXTENSION) > 2 * _count(
-        layouts["markdown"], PAGE_EXTENSION
-    ):
-        kind = "html"
-    layout = layouts[kind]
-    if kind == "markdown" and not site.source:
-        html = sum(
-            bool(HTML_EXTENSION.search(path)) and not hidden_reason(path, site) for path in listing.files
-        )
-        if home_language or html > len(layout.sources):
-            problems.append(Problem(SITE_FILE, 1, "warning", _LOOKS_BUILT))
+    kind, layout, looks_built = _choose_source(listing, site, has_built_home=bool(home_language))
+    if looks_built:
+        problems.append(Problem(SITE_FILE, 1, "warning", _LOOKS_BUILT))
     layout.problems += problems + [
         p for p in listing.problems if kind == "markdown" or _matters_when_built(p, layout)
     ]
@@ -70,6 +61,20 @@ def files_read(listing: Listing, found: Survey) -> set[str]:
     named = {table.from_ for table in found.site.collections if not table.of_pages}
     deciding |= {path for path in listing.files if composed(path) in named} if named else set()
     return (deciding & listing.files.keys()) | set(found.layout.importable.values())
+
+
+def _choose_source(listing: Listing, site: Site, *, has_built_home: bool) -> tuple[str, Layout, bool]:
+    """The kind of source, its layout, and whether markdown was chosen for a folder that looks built."""
+    if site.source:
+        return site.source, lay_out(listing.files, site), False
+    markdown = lay_out(listing.files, replace(site, source="markdown"))
+    if not any(map(HTML_EXTENSION.search, listing.files)):
+        return "markdown", markdown, False
+    built = lay_out(listing.files, replace(site, source="html"))
+    html_pages, markdown_pages = _count(built, HTML_EXTENSION), _count(markdown, PAGE_EXTENSION)
+    if has_built_home and html_pages > _HTML_PER_MARKDOWN * markdown_pages:
+        return "html", built, False
+    return "markdown", markdown, has_built_home or html_pages > markdown_pages
 
 
 def _read_site(

@@ -10,6 +10,7 @@ from pagefront.content.html.main_text import link_share
 from pagefront.content.languages import split_marker
 
 LIST_OF_PAGES = "a list of other pages"
+NO_TEXT = "no text without its scripts"
 
 # Matched against a page's id, less a closing /index.
 _BY_NAME = {
@@ -44,7 +45,7 @@ def reason_by_content(page_id: str, root: Node) -> str:
     """`root` is the page's own text."""
     name, length = page_id.removesuffix("/index"), len(tree.words(root))
     if not length:
-        return "no text without its scripts"
+        return "" if root.css_first("img") else NO_TEXT  # An image's alt text may be all that a page has.
     for reason, pattern in _BY_NAME_IF_SHORT.items():
         if pattern.search(name) and length <= _SHORT_CHARACTERS:
             return reason

@@ -35,7 +35,8 @@ def parse(data: bytes) -> LexborHTMLParser:
     # Most files would be quick even with all their tags left open, and need no closer look.
     if len(data) > _FEW_BYTES or tags * (tags + _COPY_STEPS * len(set(_COPIED.findall(data)))) > _MAX_STEPS:
         _refuse_if_slow(_VERBATIM.sub(b"", data))
-    page = LexborHTMLParser(data, encoding=True)
+    # With scripts off, an element in the head's <noscript> would end the head, and show its text.
+    page = LexborHTMLParser(data, encoding=True, scripting=True)
     advice = "Save the file as UTF-8, or name its charset in a <meta> tag in its first 1,024 bytes."
     try:
         page.raw_html.decode()

@@ -1,4 +1,4 @@
-"""Reads one HTML file, as a browser with scripts turned off would."""
+"""Reads one HTML file as a browser would, but runs no script and fetches nothing."""
 
 import hashlib
 import re
@@ -33,7 +33,7 @@ _NO_MATCH = "content under [html] matches nothing here, so the page's text was f
 def read_html(file: SourceFile, site: Site) -> Reading:
     page_id, page = paths.page_id(file.path), parse(file.data)
     from_root = _link_rebaser(page, file.path)
-    refresh = page.css_first('meta[http-equiv="refresh" i]:not(noscript *)')
+    refresh = page.css_first('meta[http-equiv="refresh" i]')
     if refresh and (target := _REFRESH.match(tree.attribute(refresh, "content"))):
         return Reading(notes=Notes(skipped="a redirect", redirect=from_root(target[1].strip())))
     if page.css_first(selector(Part.NOT_A_PAGE)):
@@ -60,7 +60,7 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     simplify(root)
     text, headings, blocks = conversion.finish(sections, cache(partial(_destination, from_root)))
     if not text:
-        return Reading(notes=Notes(skipped="no text without its scripts"))
+        return Reading(notes=Notes(skipped=non_pages.NO_TEXT))
 
     site_name = str(meta.fields.get("og:site_name", ""))
     first_heading = min(headings[:3], key=lambda heading: heading.level).text if headings else ""

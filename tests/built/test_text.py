@@ -1,0 +1,263 @@
+"""What a built page's text becomes."""
+
+import html
+import re
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from markdown_it import MarkdownIt
+
+from tests.support.pages import page
+from tests.support.site import LocalSite
+
+CODE = "import os\n\n  x = a[0](b) < 1 && `c`"
+ESCAPED = html.escape(CODE)
+LINES = ESCAPED.split("\n")
+FENCE = f"```py\n{CODE}\n```"
+TABS = "**npm**\n\nOne\n\n**yarn**\n\nTwo"
+
+CASES = {
+    "chrome": (
+        '<nav>x</nav><p>Kept<!-- x --></p><button>x</button><script>x</script><style>x</style>'
+        '<div hidden>x</div><p aria-hidden="true">x</p><p style="display: none">x</p><p class="sr-only">x</p>'
+        "<div data-pagefind-ignore>x</div><template>x</template><noscript>x</noscript>"
+        "<svg><text>x</text></svg><footer>x</footer>"
+        '<aside><a href="/a">x</a><a href="/b">x</a><a href="/c">x</a></aside><a href="#top">¶</a>',
+        "Kept",
+    ),
+    "not chrome": (
+        '<p class="hidden md:block">One</p><aside>Two</aside><p hidden="until-found">Three</p>'
+        '<p style="overflow: hidden">Four</p><blockquote><footer>Five</footer></blockquote>',
+        "One\n\nTwo\n\nThree\n\nFour\n\n> Five",
+    ),
+    "an accordion": (
+        '<p><button aria-controls="a">Why?</button></p><div id="a" hidden>Because.</div>',
+        "Why?\n\nBecause.",
+    ),
+    "language on code": (f'<pre><code class="language-py">{ESCAPED}\n</code></pre>', FENCE),
+    "language on pre": (f'<pre data-language="py">{ESCAPED}</pre>', FENCE),
+    "language above": (f'<div class="highlight-py notranslate"><div><pre>{ESCAPED}</pre></div></div>', FENCE),
+    "lines as divs": (
+        '<pre class="language-py">'
+        + "".join(f"<div><div>{line or chr(10)}</div></div>" for line in LINES) + "</pre>",
+        FENCE,
+    ),
+    "lines as divs that end in br": (
+        '<pre class="language-py">' + "".join(f"<div>{line}<br></div>" for line in LINES) + "</pre>",
+        FENCE,
+    ),
+    "lines as spans": (
+        '<pre class="language-py">'
+        + "".join(f'<span class="line">{line}</span>' for line in LINES) + "</pre>",
+        FENCE,
+    ),
+    "lines as br": (f'<pre class="language-py">{"<br>".join(LINES)}</pre>', FENCE),
+    "numbers in a table": (
+        f'<div class="language-py"><table><tr><td class="linenos"><pre>1\n2\n3</pre>'
+        f'<td><pre>{ESCAPED}</pre></table></div>',
+        FENCE,
+    ),
+    "numbers that cannot be selected, and a prompt": (
+        '<pre><span style="user-select:none">1</span><span style="user-select:none">$ </span>ls</pre>',
+        "```\n$ ls\n```",
+    ),
+    "a fence in code": ("<pre>```\nx\n```</pre>", "````\n```\nx\n```\n````"),
+    "code in a list": ("<ol><li>Run<pre>a\n\n b</pre></li></ol>", "1. Run\n\n   ```\n   a\n\n    b\n   ```"),
+    "code in a table": (
+        "<table><tr><th>Shell<th>Command<tr><td>sh<td><pre>a\nb</pre></table>",
+        "**Shell**\n\nsh\n\n**Command**\n\n```\na\nb\n```",
+    ),
+    "ARIA's tabs in order": (
+        '<ul role="tablist"><li role="tab">npm<li role="tab">yarn</ul>'
+        '<div><div role="tabpanel">One</div><div role="tabpanel" hidden>Two</div></div>',
+        TABS,
+    ),
+    "ARIA's tabs by id": (
+        '<nav role="tablist"><button role="tab" aria-controls="y">yarn</button>'
+        '<button role="tab" aria-controls="n">npm</button></nav>'
+        '<p role="tabpanel" id="n">One</p><p role="tabpanel" id="y" style="display:none">Two</p>',
+        TABS,
+    ),
+    "tabs in tabs": (
+        '<p role="tablist"><a role="tab">Mac</a><a role="tab">Linux</a></p><div role="tabpanel">'
+        '<p role="tablist"><a role="tab">npm</a><a role="tab">yarn</a></p><p role="tabpanel">One</p>'
+        '<p role="tabpanel" hidden>Two</p></div><div role="tabpanel" hidden>Three</div>',
+        f"**Mac**\n\n{TABS}\n\n**Linux**\n\nThree",
+    ),
+    "VitePress's tabs": (
+        '<div class="vp-code-group"><div class="tabs"><input type="radio"><label>npm</label>'
+        '<input type="radio"><label>yarn</label></div><div class="blocks"><div class="language-sh">'
+        '<span class="lang">sh</span><pre>a</pre></div>'
+        '<div class="language-sh"><pre>b</pre></div></div></div>',
+        "**npm**\n\n```sh\na\n```\n\n**yarn**\n\n```sh\nb\n```",
+    ),
+    "an admonition": (
+        '<pre>a</pre><div class="admonition"><p class="admonition-title">Note</p><p>Mind.</p></div>',
+        "```\na\n```\n\n> **Note**\n>\n> Mind.",
+    ),
+    "details": (
+        '<details><summary>More</summary><div style="display:none">Text</div></details>',
+        "**More**\n\nText",
+    ),
+    "a table": (
+        "<table><tr><th>A<th>B<tr><td>x|y<td>2<sup>8</sup></table>",
+        "| A | B |\n| --- | --- |\n| x\\|y | 2^8 |",
+    ),
+    "maths": (
+        '<p><span class="katex"><math><mi>x</mi>'
+        '<annotation encoding="application/x-tex">x_1 * y_2</annotation>'
+        '</math><span aria-hidden="true">x1</span></span></p><div class="math">\\[a\n+ b\\]</div>',
+        "$x_1 * y_2$\n\n$$a + b$$",
+    ),
+    "a task list": ('<ul><li><input type="checkbox" checked>Done</ul>', "- [x] Done"),
+    "a card": (
+        '<a href="https://a.example/"><h2>Go</h2><p>There</p></a>',
+        "## [Go](https://a.example/)\n\nThere",
+    ),
+    "images": (
+        '<p><img src="data:image/png;base64,AAAA" alt="A dot"> <img src="x.png" alt="An x">'
+        '<img src="y.png" alt="">',
+        "A dot ![An x](https://example.com/x.png)",
+    ),
+    "text that needs no escape": (
+        "<p>a_b_c, 2 * 3, f(**kw), a[0] &lt; 1 &amp; {x}",
+        "a_b_c, 2 * 3, f(**kw), a[0] < 1 & {x}",
+    ),
+    "text like MDX": ("<p>import A from './a.md'</p><p>{/* x */}</p>", "import A from './a.md'\n\n{/* x */}"),
+    "broken markup": ("<p>One<p><b>Two</i></b></div><ul><li>Three", "One\n\n**Two**\n\n- Three"),
+    "thousands of open tags": ("<div>" * 2000 + "Deep", "Deep"),
+}  # fmt: skip
+
+
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    files = {f"{number}-case.html": page(main) for number, (main, _) in enumerate(CASES.values())}
+    return LocalSite(
+        tmp_path_factory.mktemp("site"),
+        {"site.toml": 'url = "https://example.com"\nsource = "html"', **files},
+    )
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_page_is_served_as_markdown(site, case):
+    assert site.markdown(f"{list(CASES).index(case)}-case") == CASES[case][1] + "\n"
+
+
+PIECES = [
+    "*a*",
+    "**b**",
+    "_c_",
+    "__d__",
+    "`e`",
+    "[f](g)",
+    "<!-- h -->",
+    "<I />",
+    "&amp;",
+    "\\*",
+    "~~j~~",
+    "# k",
+    "1. l",
+    "- m",
+    "> n",
+    "o",
+]
+
+
+@settings(max_examples=10)
+@given(
+    paragraphs=st.lists(
+        st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map(" ".join), min_size=20, max_size=20
+    )
+)
+def test_text_that_looks_like_markup_stays_text(tmp_path_factory, paragraphs):
+    files = {"index.html": page("".join(f"<p>{html.escape(text)}</p>" for text in paragraphs))}
+    rendered = (
+        MarkdownIt()
+        .enable("strikethrough")
+        .render(LocalSite(tmp_path_factory.mktemp("site"), files).markdown("index"))
+    )
+    assert re.findall("<p>(.*)</p>", rendered) == [html.escape(text) for text in paragraphs]
+
+
+@pytest.mark.parametrize(
+    ("body", "text"),
+    [
+        (
+            "<p>Frame</p><div data-pagefind-body>One</div><main>Frame<p data-pagefind-body>Two</main>",
+            "One\n\nTwo",
+        ),
+        ("<main><p>Frame</p><article>The long text</article></main>", "The long text"),
+        ("<main><p>The long text</p><article>Card</article></main>", "The long text\n\nCard"),
+        ('<p>Frame</p><div role="main">Text</div>', "Text"),
+        ("<header>Frame</header><aside>Frame</aside><p>One</p><div>Two</div>", "One\n\nTwo"),
+        ("<header><h1>Title</h1></header><p>Text</p>", "# Title\n\nText"),
+    ],
+)
+def test_the_main_text_is_found_without_rules(built, body, text):
+    assert built({"a.html": body}).markdown("a") == f"{text}\n"
+
+
+def test_pages_that_open_alike_are_a_warning_that_html_rules_end(built):
+    files = {
+        f"{name}.html": f"<div>Home, Download, Manual, Support and Contact</div>"
+        f'<div id="text">{name}<p class="rate">Rate'
+        for name in ("index", "walrus", "seal")
+    }
+    site = built(files)
+    assert "[html]" in site.problem.message
+    assert site.markdown("seal").endswith("Contact\n\nseal\n\nRate\n")
+    site.publish({"site.toml": '[html]\ncontent = "#text"\nignore = [".rate"]'})
+    assert (site.report.problems, site.markdown("seal")) == ([], "seal\n")
+    site.publish({"otter.html": page("Otter")})
+    assert (site.problem.path, site.markdown("otter")) == ("otter.html", "Otter\n")
+
+
+@pytest.mark.parametrize("rule", ['content = "div["', 'ignore = ["p", "a >> !"]'])
+def test_a_bad_selector_is_named(built, rule):
+    obstacle = built({}, f"[html]\n{rule}").pointer.obstacle
+    assert (obstacle.line, "is not a CSS selector" in obstacle.message) == (2, True)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        '<meta charset="windows-1251"><p>Привет'.encode("cp1251"),
+        "<p>Привет".encode("utf-16"),
+        "\ufeff<p>Привет\r\n".encode(),
+    ],
+)
+def test_a_declared_charset_is_read(built, data):
+    assert built({"a.html": data}).markdown("a") == "Привет\n"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        ("<p>café".encode("cp1252"), "Not UTF-8"),
+        ("<p>cafe".encode("utf-16-le"), "NUL"),
+        (b"<!--" + b"x" * 2**24 + b"-->", "16 MiB"),
+        ("<p>" + "word " * 900_000, "4 MiB"),
+        ("<div>" * 100_000, "too deeply"),
+        ("<ul><li>" * 1000 + "x", "1,024 levels"),
+        ("<p>" + "".join(f"<b id={n}>" for n in range(1000)) + "<p>x" * 3000, "too deeply"),
+        ("<p " + " ".join(f"a{n}=1" for n in range(50_000)) + ">", "1,000 attributes"),
+        ("<br>" * 1_000_001, "1,000,000 tags"),
+    ],
+    ids=range(9),
+)
+def test_a_file_past_a_limit_is_named_and_the_others_publish(built, data, cause):
+    site = built({"a.html": data})
+    assert (site.problem.path, list(site.articles())) == ("a.html", ["index"])
+    assert cause in site.problem.message
+
+
+def test_only_extracted_text_counts_against_the_limits(built, monkeypatch):
+    monkeypatch.setattr("pagefront.publish.limits.MAX_SITE_BYTES", 1000)
+    site = built(
+        {"a.html": page(f"<script>{'x' * 5 * 2**20}</script>Small"), "a.md": "x" * 2000, "b.js": "x" * 2000},
+        'source = "html"',
+    )
+    assert (site.markdown("a"), site.report.problems) == ("Small\n", [])
+    site.publish({"b.html": page("Large " * 200)})
+    assert "over the limit of 256 MiB" in site.pointer.obstacle.message
