@@ -1,6 +1,6 @@
 """What a cold start pays for, and the direction of imports."""
 
-import re
+import ast
 import sys
 
 import pytest
@@ -8,7 +8,7 @@ import pytest
 from tests.support.serving import ROOT, run
 
 LAYERS = ["handlers", "publish", "surfaces", "release", "content", "search", "protocol"]
-SHARED = {"clock"}
+SHARED = {"clock", "__version__"}
 
 
 def imported_by(module):
@@ -43,8 +43,23 @@ def test_a_search_imports_nothing_that_only_a_build_needs():
     assert not imported_by("pagefront.search.index") & {"numpy", "wordllama", "tokenizers"}
 
 
+def modules_named_in(path):
+    package = path.relative_to(ROOT / "lambda").parent.parts
+    for node in ast.walk(ast.parse(path.read_text())):
+        if isinstance(node, ast.Import):
+            yield from (name.name for name in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            above = package[: len(package) - node.level + 1] if node.level else ()
+            yield from (".".join(filter(None, [*above, node.module, name.name])) for name in node.names)
+
+
 @pytest.mark.parametrize("layer", LAYERS)
 def test_no_layer_imports_one_above_it(layer):
-    source = "".join(path.read_text() for path in (ROOT / "lambda/pagefront" / layer).rglob("*.py"))
-    used = set(re.findall(r"^\s*from pagefront\.(\w+)", source, re.MULTILINE))
-    assert used - SHARED <= set(LAYERS[LAYERS.index(layer) :])
+    files = list((ROOT / "lambda/pagefront" / layer).rglob("*.py"))
+    used = {
+        name.split(".")[1]
+        for file in files
+        for name in modules_named_in(file)
+        if name.startswith("pagefront.")
+    }
+    assert files and used - SHARED <= set(LAYERS[LAYERS.index(layer) :])
