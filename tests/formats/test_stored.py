@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from pagefront.publish.publisher import Order
 from pagefront.release.pointer import FORMAT, read_pointer
 from tests.support.site import LocalSite
 
@@ -43,4 +44,14 @@ def test_the_indexer_publishes_over_a_stored_release(site):
     site.publish({"new.md": "Narwhal."})
     assert site.pointer.release.id != stored
     assert (site.report.problems, site.found("narwhal")) == ([], ["new"])
+    assert_whole(site)
+
+
+def test_a_stored_release_can_be_rolled_back_to_after_its_public_files_have_gone(site):
+    stored = read_pointer(site.store)[0].release.id
+    site.publisher.careful, site.publisher.keep_seconds = True, 0
+    site.publish({"de/tides.md": None, "skills/moor/SKILL.md": None})
+    assert list(site.store.list(f"public/_files/{stored}/")) == []
+    site.publisher.publish(order=Order(roll_back_to=stored, roll_back_from=site.pointer.release.id))
+    assert site.publisher.publish().release.id == stored
     assert_whole(site)

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from pagefront.publish.builder import Builder
-from pagefront.publish.publisher import Publisher, UnsettledError
+from pagefront.publish.publisher import Order, Publisher, UnsettledError
 from pagefront.publish.source import BucketSource
 from pagefront.release import keys
 from pagefront.release.pointer import read_pointer
@@ -26,6 +26,7 @@ class Account:
         self._folder, self._numbers = folder, count()
         self.content, self.releases = {"site.toml": b""}, {}
         self.now = 1_800_000_000.0
+        self.careful = False
         self.steps = []
         self.write(**files)
 
@@ -50,6 +51,7 @@ class Account:
         publisher = Publisher(
             builder, (), deploy, lambda: step("invalidate"), lambda seconds: step("wait", seconds)
         )
+        publisher.careful = self.careful
         return publisher.publish(**options)
 
     def did(self, operation):
@@ -95,6 +97,63 @@ def test_after_a_kill_at_any_step_the_release_is_whole_and_redelivery_finishes_t
         assert invalidated or account.did("invalidate")
         assert pointer.invalidated.startswith(pointer.release.id)
     assert fatal > 20
+
+
+@pytest.mark.parametrize("action", ["rollback", "approval"])
+def test_after_a_kill_at_any_step_of_an_order_a_repeat_finishes_it_and_clears_what_it_removed(
+    tmp_path, action
+):
+    account = Account(tmp_path, a="wanted page")
+    account.careful = True
+    first = account.publish().release
+    account.write(a="other page", b="other page")
+    second = account.publish().release
+    order = Order(roll_back_to=first.id, roll_back_from=second.public_id)
+    if action == "approval":
+        account.content = {"site.toml": b"max_removed = 0", "a.md": b"wanted page"}
+        order = Order(approve=account.publish().hold.listing)
+    start = dict(account.releases)
+    for fatal in count():
+        account.releases, steps = dict(start), count()
+        try:
+            account.publish(
+                lambda *_, steps=steps, fatal=fatal: next(steps) < fatal or throw(Killed()), order=order
+            )
+            break
+        except Killed:
+            assert account.seen() in ({"wanted"}, {"other"})
+        live = account.publish(order=order).release
+        assert account.seen() == {"wanted"}
+        assert keys.public(live.public_id, keys.FULL_TEXT) in account.releases
+        assert keys.public(second.id, keys.FULL_TEXT) not in account.releases
+    assert fatal > 20
+
+
+def test_an_order_that_arrives_late_does_nothing(tmp_path):
+    account = Account(tmp_path, a="first page")
+    account.careful = True
+    first = account.publish().release
+    del account.content["a.md"]
+    approval = Order(approve=account.publish().hold.listing)
+    account.write(a="second page")
+    rollback = Order(roll_back_to=first.id, roll_back_from=account.publish().release.public_id)
+    account.write(a="third page")
+    account.publish()
+    account.content = {"site.toml": b"title = 'Other'"}
+    for order in (approval, rollback):
+        assert account.publish(order=order).hold
+        assert account.seen() == {"third"}
+
+
+def test_after_a_rollback_the_release_before_the_next_one_is_the_one_that_was_live(tmp_path):
+    account = Account(tmp_path, a="good page")
+    account.careful = True
+    good = account.publish().release.id
+    account.write(a="bad page")
+    bad = account.publish().release.id
+    account.publish(order=Order(roll_back_to=good, roll_back_from=bad))
+    account.write(a="next page")
+    assert account.publish().history[:-1] == (bad, good)
 
 
 def test_only_what_changed_is_fetched(tmp_path):

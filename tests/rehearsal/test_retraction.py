@@ -4,6 +4,7 @@ import json
 from itertools import count
 
 from pagefront.publish.publisher import MAX_WAIT_SECONDS
+from pagefront.publish.source import BucketSource
 from tests.rehearsal.sample import FILES
 
 WITHOUT_TIDES = FILES | {"tides.md": "---\ndraft: true\n---\nSpring tides."}
@@ -28,6 +29,19 @@ def test_a_page_that_a_sync_brings_before_the_rule_that_excludes_it_is_never_bui
     site.settle()
     assert (site.get("/new.md").status, site.get("/internal/pay.md").status) == (200, 404)
     assert not [key for _, key in site.indexer_role.calls if key.endswith("pay.md")]
+
+
+def test_a_sync_that_goes_on_during_the_build_is_waited_for(site, monkeypatch):
+    files, fetch = FILES | {"internal/pay.md": "Salaries."}, BucketSource.fetch
+
+    def fetch_while_the_rest_arrives(source, entry):
+        site.sync(files | {"site.toml": 'exclude = "internal"'})
+        return fetch(source, entry)
+
+    site.sync(files)
+    monkeypatch.setattr(BucketSource, "fetch", fetch_while_the_rest_arrives)
+    site.invoke_indexer({"Records": [{}]})
+    assert site.get("/internal/pay.md").status == 404
 
 
 def test_a_bucket_that_is_never_still_is_published_after_a_bounded_wait(site):

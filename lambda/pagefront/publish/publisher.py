@@ -96,7 +96,7 @@ class Publisher:
             if attempt and not has_time():
                 break
             pointer, etag = self._read_pointer()
-            listing = self._list_when_still(pointer, run)
+            listing, built = self._list_when_still(pointer, run), run.built
             try:
                 following = self._following(pointer._replace(obstacle=None), listing, run)
             except SourceChangedError:
@@ -109,6 +109,10 @@ class Publisher:
                     continue  # Another run has moved on, and deleted a release that this one was reading.
                 self._record_failure(pointer, etag, listing, error)
                 raise
+            # A sync that had only paused may have gone on during the build.
+            may_wait = run.waits_left and attempt + 1 < _MAX_ATTEMPTS and has_time()
+            if may_wait and run.built is not built and self.builder.source.list() != listing:
+                continue
             with suppress(ConflictError):
                 return self._write(following, etag)
         raise UnsettledError
