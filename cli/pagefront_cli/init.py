@@ -6,8 +6,10 @@ from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
 from string import Template
+from typing import Any
 
 import click
+from botocore.session import Session
 
 from pagefront import __version__
 from pagefront.content.site import SITE_FILE
@@ -15,31 +17,57 @@ from pagefront_cli.project_files import PROJECT_KEY
 from pagefront_cli.terminal import safe
 
 _TEMPLATES = Path(__file__).parent / "project"
-# Packaging tools treat a file of this name as their own.
-_RENAMED = {"gitignore": ".gitignore"}
+_WORKFLOW = ".github/workflows/pagefront.yml"
+# Packaging tools treat files of these names as their own.
+_RENAMED = {"gitignore": ".gitignore", "workflow.yml": _WORKFLOW}
 # A site may have these of its own, and a deploy needs a line or two in each.
-_SHARED = ("gitignore", "package.json", "requirements.txt")
+_SHARED = (".gitignore", "package.json", "requirements.txt")
+# Some new accounts cap a function at 512 MB, and have no Lambda@Edge.
+_NEW_ACCOUNT = {"memorySize": 512, "indexerMemorySize": 512, "edge": False}
 
 
-def init(folder: Path, site: Path | None = None) -> None:
+def init(folder: Path, site: Path | None = None, new_account_region: str | None = None) -> None:
     """`site` is the owner's own folder of pages. Nothing is written there, since a generator may empty it."""
-    values = {"requirement": cdk_requirement()}
-    for name, text in _files(folder, site).items():
-        text = Template(text).safe_substitute(values)
-        if not _write_new(folder / _RENAMED.get(name, name), text):
-            if name in _SHARED:
-                click.echo(f"       It should have: {safe(' '.join(text.split()))}")
-            elif name == "cdk.json" and site:
-                paths = json.dumps(json.loads(text)[PROJECT_KEY])
-                click.echo(f'       It should have: "{PROJECT_KEY}": {safe(paths)}')
-    click.echo(f"\nNext, in {safe(folder)}: run `pagefront serve`. To deploy:")
+    files = _files(folder, site)
+    chosen: dict[str, Any] = {}  # What the options put in cdk.json.
+    if new_account_region is not None:
+        chosen["context"] = {"region": _checked_region(new_account_region), **_NEW_ACCOUNT}
+    if site:
+        chosen[PROJECT_KEY] = {"folder": _relative(site, folder)}
+        chosen[PROJECT_KEY] |= {"config": SITE_FILE} if SITE_FILE in files else {}
+    usual = json.loads(files["cdk.json"])
+    context = usual["context"] | chosen.get("context", {})
+    files["cdk.json"] = json.dumps(usual | chosen | {"context": context}, indent=2) + "\n"
+    repository = _repository_of(folder)
+    files[_WORKFLOW] = _filled(
+        files[_WORKFLOW],
+        region=context["region"],
+        project=json.dumps(_relative(folder, repository), ensure_ascii=False),
+    )
+    files["requirements.txt"] = _filled(files["requirements.txt"], requirement=cdk_requirement())
+
+    needed = {name: " ".join(files[name].split()) for name in _SHARED} | {
+        "cdk.json": json.dumps(chosen)[1:-1]
+    }
+    for name, text in files.items():
+        if not _write_new(folder / name, text) and needed.get(name):
+            click.echo(f"       It should have: {safe(needed[name])}")
+    if repository != folder.resolve():
+        click.echo(f"\nGitHub runs the workflow only once you move it to {safe(repository / _WORKFLOW)}.")
+    _print_next_steps(folder)
+
+
+def _print_next_steps(folder: Path) -> None:
+    click.echo(f"\nNext, in {safe(folder)}: run `pagefront serve`. To deploy and publish:")
     if find_spec("aws_cdk") is None:
         click.echo("  pip install -r requirements.txt    # for the extra `cdk`")
     click.echo("  npm install && npx cdk bootstrap && npx cdk deploy --all")
+    click.echo("  pagefront publish")
 
 
 def _files(folder: Path, site: Path | None) -> dict[str, str]:
-    files = _templates(_TEMPLATES)
+    """The templates that this project needs, by the path that each gets."""
+    files = {_RENAMED.get(name, name): text for name, text in _templates(_TEMPLATES).items()}
     if site is None:
         # Sample pages must not be published along with an owner's own.
         has_content = any((folder / "content").glob("*"))
@@ -53,13 +81,29 @@ def _files(folder: Path, site: Path | None) -> dict[str, str]:
             "The project would be published with the site. Choose a DIR outside FOLDER."
         )
     files = {name: text for name, text in files.items() if not name.startswith("content/")}
-    paths = {"folder": Path(os.path.relpath(site.resolve(), folder.resolve())).as_posix()}
-    if not (site / SITE_FILE).exists():
-        files |= _templates(_TEMPLATES.with_name("project_from"))
-        paths["config"] = SITE_FILE
-    return files | {
-        "cdk.json": json.dumps(json.loads(files["cdk.json"]) | {PROJECT_KEY: paths}, indent=2) + "\n"
-    }
+    return files if (site / SITE_FILE).exists() else files | _templates(_TEMPLATES.with_name("project_from"))
+
+
+def _checked_region(given: str) -> str:
+    if (region := given.strip().lower()) not in Session().get_available_regions("lambda"):
+        raise click.BadParameter(
+            f"{given!r} is not a commercial AWS region, such as eu-west-1.", param_hint="--new-account"
+        )
+    return region
+
+
+def _repository_of(folder: Path) -> Path:
+    """The top of the git repository that it is in, or else the folder itself."""
+    folder = folder.resolve()
+    return next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder)
+
+
+def _relative(path: Path, start: Path) -> str:
+    return Path(os.path.relpath(path.resolve(), start.resolve())).as_posix()
+
+
+def _filled(template: str, **values: str) -> str:
+    return Template(template).safe_substitute(values)
 
 
 def _templates(folder: Path) -> dict[str, str]:

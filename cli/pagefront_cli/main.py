@@ -98,11 +98,17 @@ def check(folder: Path | None, config: Path | None, as_json: bool) -> None:
     type=click.Path(exists=True, file_okay=False, path_type=Path),
     help="Your own site, such as dist/. No sample pages are written.",
 )
-def init(folder: Path, site: Path | None) -> None:
+@click.option(
+    "--new-account",
+    "region",
+    metavar="REGION",
+    help="Settings that the most restricted AWS account can deploy: 512 MB, no edge, that region.",
+)
+def init(folder: Path, site: Path | None, region: str | None) -> None:
     """Write a project that serves and deploys into DIR. Existing files are kept."""
     from pagefront_cli.init import init
 
-    init(folder, site)
+    init(folder, site, region)
 
 
 @main.command()

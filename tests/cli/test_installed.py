@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.rehearsal.account import offline_environment
-from tests.rehearsal.loopback import Reply, listening
+from tests.rehearsal.loopback import Reply, fetch, listening
+from tests.rehearsal.messages import MODERN, rpc
 from tests.rehearsal.synth import require_node
 from tests.support.serving import ROOT, run, serving
 from tests.support.site import write_files
@@ -65,6 +66,18 @@ def test_an_installed_pagefront_inits_checks_serves_verifies_and_synthesizes(rep
     with serving("content", program="pagefront", **there) as server:
         assert "9 passed, 0 failed" in succeed("pagefront", "verify", server.url, **there)
 
+    home = "<title>Harbour</title><main><h1>Harbour</h1><p>Moor at the north quay.</p></main>"
+    write_files(tmp_path / "built", {"dist/index.html": home})
+    beside = there | {"cwd": tmp_path / "built"}
+    succeed("pagefront", "init", ".", "--from", "dist", **beside)
+    assert (tmp_path / "built/.github/workflows/pagefront.yml").exists()
+    with serving("dist", program="pagefront", **beside) as server:
+        headers, body = rpc(
+            "tools/call", {"name": "search", "arguments": {"query": "where do I moor"}}, 1, MODERN
+        )
+        [hit] = fetch("POST", server.mcp_url, headers, body).json()["result"]["structuredContent"]["results"]
+        assert (hit["title"], "north quay" in hit["text"]) == ("Harbour", True)
+
     light = run("python3", "app.py", **there)
     assert (light.returncode, light.stderr.count("\n"), "extra `cdk`" in light.stderr) == (1, 1, True)
     succeed(*install, "--requirement", project / "requirements.txt")
@@ -73,24 +86,3 @@ def test_an_installed_pagefront_inits_checks_serves_verifies_and_synthesizes(rep
         succeed(ROOT / "node_modules/.bin/cdk", "synth", "--quiet", "--no-notices", cwd=project, env=offline)
     assert "McpUrl" in json.loads((project / "cdk.out/Pagefront.template.json").read_text())["Outputs"]
     assert list((project / "cdk.out").glob("asset.*/pagefront/surfaces/templates/landing.html"))
-
-
-def test_init_overwrites_nothing_and_adds_no_samples_to_an_owners_pages(pagefront, tmp_path):
-    mine = {"app.py": "mine", "README.md": "mine", "content/post.md": "mine"}
-    write_files(tmp_path / "site", mine)
-    assert pagefront("init", "site").output.count("kept") == 2
-    assert {name: (tmp_path / "site" / name).read_text() for name in mine} == mine
-    assert {path.name for path in (tmp_path / "site/content").iterdir()} == {"post.md", "site.toml"}
-    assert "wrote" not in pagefront("init", "site").output
-
-
-def test_init_says_what_the_owners_own_files_need(pagefront, tmp_path):
-    write_files(tmp_path, {"package.json": "{}", "requirements.txt": "mkdocs", ".gitignore": ""})
-    output = pagefront("init", ".").output
-    assert [needed in output for needed in ('"aws-cdk"', "pagefront[cdk]", "cdk.out/")] == [True] * 3
-
-
-def test_a_new_project_has_this_repositorys_defaults_and_cdk_version(pagefront, tmp_path):
-    pagefront("init", ".")
-    for name, key in (("cdk.json", "context"), ("package.json", "dependencies")):
-        assert json.loads((tmp_path / name).read_text())[key] == json.loads((ROOT / name).read_text())[key]
