@@ -36,7 +36,10 @@ _routes = click.option(
 def _stack_options(command: F) -> F:
     command = click.option("--profile", help="The AWS profile to use.")(command)
     command = click.option("--region", help="Default: region in ./cdk.json, else us-east-1.")(command)
-    return click.option("--stack", help="Default: stackName in ./cdk.json, else Pagefront.")(command)
+    return click.option(
+        "--stack",
+        help="NAME, or NAME/SITE if it has several. Default: stackName in ./cdk.json, else Pagefront.",
+    )(command)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -183,6 +186,21 @@ def status(wait: bool, timeout: int, **where: str | None) -> None:
 
     with deployed_stack(**where) as stack:
         sys.exit(status(stack, timeout if wait else None))
+
+
+@main.command()
+@click.option("--for", "proxy", required=True, type=click.Choice(["nginx", "cloudfront"]))
+@click.option("--origin", metavar="URL", help="Where the proxy sends requests. Default: the stack's.")
+@click.option("--public-url", metavar="URL", help="Where clients reach Pagefront. Default: the stack's.")
+@_routes
+@_stack_options
+def routes(
+    proxy: str, origin: str | None, public_url: str | None, groups: str | None, **where: str | None
+) -> None:
+    """Print the rules that put Pagefront on your own domain."""
+    from pagefront_cli.routes.command import print_routes
+
+    print_routes(proxy, origin, public_url, groups, where)
 
 
 @main.command()
