@@ -13,7 +13,7 @@ from pagefront.content.named_files import check_named_files
 from pagefront.content.paths import HTML_EXTENSION, PAGE_EXTENSION
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.site import SITE_FILE, Site, parse_site
-from pagefront.content.text import MAX_FILE_BYTES, composed
+from pagefront.content.text import MAX_FILE_BYTES
 from pagefront.publish.source import Listing, Source
 from pagefront.release.store import Entry
 
@@ -53,14 +53,6 @@ def survey(
     ]
     language = site.language or (kind == "html" and home_language) or _DEFAULT_LANGUAGE
     return Survey(replace(site, source=kind, language=language), layout)
-
-
-def files_read(listing: Listing, found: Survey) -> set[str]:
-    """A build of these alone makes the same pages and skills."""
-    deciding = {SITE_FILE, HOME_FILE} if found.site.source == "html" else {SITE_FILE}
-    named = {table.from_ for table in found.site.collections if not table.of_pages}
-    deciding |= {path for path in listing.files if composed(path) in named} if named else set()
-    return (deciding & listing.files.keys()) | set(found.layout.importable.values())
 
 
 def _choose_source(listing: Listing, site: Site, *, has_built_home: bool) -> tuple[str, Layout, bool]:

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections.abc import Callable
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from urllib.parse import quote, urljoin
 
 from selectolax.lexbor import LexborHTMLParser
@@ -83,24 +83,29 @@ def _link_rebaser(page: LexborHTMLParser, path: str) -> Callable[[str], str]:
     """Gives a function that makes a link mean the same on any page. `@/` is the top of the folder."""
     base = page.css_first("base[href]")
     start = tree.attribute(base, "href") if base else ""
-    # Any host would do. It lets urljoin treat the path as a browser does.
-    here = f"http://folder/{quote(composed(path))}"
-
-    @cache
-    def target(url: str) -> str:
-        url = re.sub(r"[\t\n\r]", "", url)
-        try:
-            url = urljoin(start, url) if start else url
-            is_final = url.startswith("/") or _SCHEME.match(url)
-            return url if is_final else "@" + urljoin(here, url).removeprefix("http://folder")
-        except ValueError:
-            return ""
+    address = quote(composed(path))
+    folder = address[: address.rfind("/") + 1]
 
     def from_root(url: str) -> str:
         url, hash_mark, fragment = url.partition("#")
-        return (url and target(url)) + hash_mark + "".join(fragment.splitlines())
+        here = address if url.startswith("?") else folder
+        return (url and _target(url, here, start)) + hash_mark + "".join(fragment.splitlines())
 
     return from_root
+
+
+# The pages of one folder share most of their links, and urljoin is a tenth of an API page's cost.
+@lru_cache(maxsize=4096)
+def _target(url: str, here: str, start: str) -> str:
+    url = re.sub(r"[\t\n\r]", "", url)
+    try:
+        url = urljoin(start, url) if start else url
+        if url.startswith("/") or _SCHEME.match(url):
+            return url
+        # Any host would do. It lets urljoin treat the path as a browser does.
+        return "@" + urljoin(f"http://folder/{here}", url).removeprefix("http://folder")
+    except ValueError:
+        return ""
 
 
 def _destination(from_root: Callable[[str], str], url: str) -> str:

@@ -16,6 +16,8 @@ _NO_LANGUAGE = ("default", "none", "plain", "plaintext")
 # A table of line numbers puts this many elements between code and the one that names its language.
 _MAX_WRAPPERS = 8
 _BLOCK_TAG = re.compile(r"(?:</div>\n(?=<div\b))|</?(?:div|p|li|tr)\b[^>]*>")
+_LINE_BREAK = re.compile(r"<br\b[^>]*>")
+_TAG = re.compile(r"<[^>]*>")
 _TEX_DELIMITERS = re.compile(r"^(?:\\[(\[]|\$\$?)|(?:\\[)\]]|\$\$?)$")
 
 
@@ -33,10 +35,8 @@ def _text(pre: Node) -> str:
         lines = [] if "\n" in text.strip() else pre.css(selector(Part.CODE_LINE))
         return "\n".join(line.text() for line in lines) if len(lines) > 1 else text
     # As a browser lays it out: a block starts a new line, unless one has just begun.
-    pieces = (
-        re.sub(r"<[^>]*>", "", re.sub(r"<br\b[^>]*>", "\n", piece))
-        for piece in _BLOCK_TAG.split(pre.inner_html or "")
-    )
+    source = _BLOCK_TAG.sub("\0", pre.inner_html or "")  # The parser leaves no NUL in a page.
+    pieces = _TAG.sub("", _LINE_BREAK.sub("\n", source)).split("\0")
     return html.unescape("".join(piece.removesuffix("\n") + "\n" for piece in pieces if piece))
 
 
