@@ -89,7 +89,9 @@ def _pieces(page: Document) -> Iterator[_Piece]:
         body = text[start:end]
         if position >= 0 and starts[position] == start:
             body = body.partition("\n")[2]  # The heading is among the heading terms.
-            if not body.strip(" \n=-") and not _is_leaf(headings, position):
+            # One with only subsections is found through them. But a page may be shown from its first section.
+            is_first_section = position == 0 and start > 0
+            if not body.strip(" \n=-") and not _is_leaf(headings, position) and not is_first_section:
                 continue
         yield _Piece(start, end, position, searchable_text(without_navigation(body)))
 

@@ -42,7 +42,7 @@ _INVISIBLE = regex.compile(r"[\u00ad\u200c\u200d\u2060\u0640\ufe0f]")
 
 class Term(NamedTuple):
     text: str
-    kind: Literal["word", "part", "exact", "gram", "character"]
+    kind: Literal["word", "part", "root", "exact", "gram", "character"]
     source: str  # What it stands for, the same in every language.
 
 
@@ -142,7 +142,7 @@ class Analyser:
         for stem in dict.fromkeys(map(self._stem, forms)):
             yield Term(self.prefix + stem, kind, plain)
         if self._root_letters:
-            yield Term(f"{self.prefix}^{plain[: self._root_letters]}", kind, plain)
+            yield Term(f"{self.prefix}^{plain[: self._root_letters]}", "root", plain)
 
 
 def _grams(run: str, size: int) -> list[str]:

@@ -20,6 +20,7 @@ _PASSAGES_PER_HIT = 5
 _MAX_ROUNDS = 4
 # Up to this many pages, it is quicker to list a range's passages than to test each match against it.
 _NARROW_RANGE = 4000
+_OPENING_PASSAGES = 2  # A longer opening is no greeting.
 _COMPLETIONS = 3  # As auth stands for authentication, authorization and author.
 
 
@@ -87,10 +88,17 @@ class Engine:
             filters += [(Occur.MustNot, self._passages_of(page)) for page in pages.keys() - before]
         return list(pages.values())
 
-    def shown(self, candidate: Candidate) -> Shown:
+    def shown(self, candidate: Candidate, *, skip_opening: bool) -> Shown:
+        """With `skip_opening`, a page that is shown from its start is shown from its first heading."""
+        if candidate.shown:
+            return self._stored(candidate.shown)
         # Equal scores rank in the order of writing.
-        first = self._passages_of(candidate.page)
-        address = candidate.shown or self._searcher.search(first, 1, count=False).hits[0][1]
+        wanted = _OPENING_PASSAGES + 1 if skip_opening else 1
+        hits = self._searcher.search(self._passages_of(candidate.page), wanted, count=False).hits
+        first = [self._stored(address) for _, address in hits]
+        return next((shown for shown in first if shown.section), first[0])
+
+    def _stored(self, address: DocAddress) -> Shown:
         return Shown(*json.loads(self._searcher.doc(address)["passage"][0]))
 
     def _collect(

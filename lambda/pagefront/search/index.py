@@ -51,7 +51,10 @@ class SearchIndex:
             if len(ranked) < limit:
                 candidates = self._candidates(query, limit, scope, passes)
                 ranked = _collapse([*ranked, *rerank(candidates, query, self._meaning, title_of)])
-        hits = [Hit(candidate.page, self._engine.shown(candidate)) for candidate in ranked[:limit]]
+        hits = [
+            Hit(candidate.page, self._engine.shown(candidate, skip_opening=query.asks_for_news))
+            for candidate in ranked[:limit]
+        ]
         corrections = {word: guess.word for word, (guess, *_) in query.guesses.items() if guess.word != word}
         s = _strength(ranked[:limit], query) if hits else 0
         return Found(hits, bool(hits) and s < _WEAK, corrections, s)

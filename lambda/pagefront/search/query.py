@@ -1,5 +1,6 @@
 """Reads a query: its language, its typos, and what each of its terms is worth."""
 
+import re
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -7,11 +8,11 @@ from typing import NamedTuple
 from pagefront.search import spelling
 from pagefront.search.analyser import Term
 from pagefront.search.languages import PROBE_CHARACTERS, rank_languages
-from pagefront.search.question_words import filler_words, question_words, without_question_phrases
+from pagefront.search.question_words import filler_words, news_words, question_words, without_question_phrases
 from pagefront.search.statistics import Statistics, rarity
 
 # A word counts once, however many terms stand for it: the lesser kinds come several to a word.
-_KIND_WEIGHTS = {"word": 1.0, "exact": 1.0, "part": 0.3, "gram": 0.25, "character": 0.5}
+_KIND_WEIGHTS = {"word": 1.0, "root": 1.0, "exact": 1.0, "part": 0.3, "gram": 0.25, "character": 0.5}
 # An exact term also takes this many times the weight of its parts, so that it outranks them.
 _EXACT_LEAD = 2.0
 # In a query of more words than this, the others say as much of its subject.
@@ -27,6 +28,7 @@ _MAX_GUESSES = 3
 _MAX_COMPOUNDS = 8
 # Scoring costs time for each passage that has a term, and common terms add little.
 _MAX_POSTINGS = 150_000
+_SERIES = re.compile(r"=\d+\.\d+")
 
 
 class Weighted(NamedTuple):
@@ -53,6 +55,7 @@ class Query:
         self.is_identifier = self._is_keywords and any(
             term.kind == "part" or _is_identifier(term) for term in terms
         )
+        self.asks_for_news = not news_words(self.language).isdisjoint(term.source for term in terms)
         words = [term for term in terms if term.kind == "word" and term.source not in self._asking]
         known = {term.source for term in words if site.frequency(term.text)} | self._rarities.keys()
         self.unknown = list(dict.fromkeys(term.source for term in words if term.source not in known))
@@ -124,7 +127,7 @@ class Query:
         if len(self._text) > PROBE_CHARACTERS:
             return 0
         in_title = set(self._site.analysers[language].index_text(title).split())
-        aside = self._asking | filler_words(self.language)
+        aside = self._asking | filler_words(self.language) | news_words(self.language)
         asked = self._site.terms(language, self.corrected())
         needed = [term for term in asked if term.source not in aside]
         if not needed or any(t.text not in in_title for t in needed if t.kind == "word" or _is_identifier(t)):
@@ -133,10 +136,13 @@ class Query:
 
     def _terms(self, language: str) -> list[Term]:
         if language == self.language:
-            return _unique(self._site.terms(language, self._text))[:_MAX_LOOKUPS]
-        # 4-grams would count a shared word twice, and put this language ahead.
+            terms = _unique(self._site.terms(language, self._text))[:_MAX_LOOKUPS]
+            # 1.80 finds 1.80.1 too, but it is 1.80.0 that people call by that name.
+            series = [term for term in terms if _SERIES.fullmatch(term.source)]
+            return terms + [Term(f"{term.text}.0", "exact", f"{term.source}.0") for term in series]
+        # These would count a shared word twice, or match one that is not shared, and put this language ahead.
         terms = _unique(self._site.terms(language, self._text[:PROBE_CHARACTERS]))
-        return [term for term in terms if term.kind != "gram"]
+        return [term for term in terms if term.kind not in ("gram", "root")]
 
     def _inside_compounds(self, language: str, terms: list[Term], counts: dict[str, int]) -> list[Term]:
         """The 4-grams of each word that no page has alone, if all of them occur inside longer words."""

@@ -19,13 +19,13 @@ _WORDS = {
     "ru": "что какой какая какие кто когда где почему как сколько можно ли я мне такое",
     "tr": "ne nedir neydi neden nasil hangi hangisi kim kimdir kimdi nerede kac mi mu bir",
 }
-_QUESTION_WORDS = {language: frozenset(words.split()) for language, words in _WORDS.items()}
 # These may matter in a passage. But with a page's title and no more, they only ask for that page.
 _FILLER = {
     "en": "to of in on for with about you s please tell explain describe define definition mean means "
     "overview introduction set up setup use using work works",
 }
-_FILLER_WORDS = {language: frozenset(words.split()) for language, words in _FILLER.items()}
+# With a release's name, these ask for what it brings, which comes after the greeting that it opens with.
+_NEWS = {"en": "new changed changes features highlights"}
 # Where words are not spaced, terms run across them, so these are cut out of the query instead.
 _PHRASES = (
     r"(?:とは|って|は)(?:何|なん|なに)(?:ですか|でしょうか|か|(?!\w))|(?:とは|ですか|ますか|でしょうか)(?!\w)"
@@ -36,11 +36,19 @@ _PHRASES = (
 
 
 def question_words(language: str) -> frozenset[str]:
-    return _QUESTION_WORDS.get(language.partition("-")[0], frozenset())
+    return _listed(_WORDS, language)
 
 
 def filler_words(language: str) -> frozenset[str]:
-    return _FILLER_WORDS.get(language.partition("-")[0], frozenset())
+    return _listed(_FILLER, language)
+
+
+def news_words(language: str) -> frozenset[str]:
+    return _listed(_NEWS, language)
+
+
+def _listed(lists: dict[str, str], language: str) -> frozenset[str]:
+    return frozenset(lists.get(language.partition("-")[0], "").split())
 
 
 def without_question_phrases(query: str) -> str:
