@@ -1,7 +1,8 @@
 """A page with its search terms: the costly part of a build, and so the part that is cached."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -19,7 +20,11 @@ _MIN_CUT_DISTANCE = 400
 _SHORT_PASSAGE = 400
 # And a lead-in of a few sentences is shown with the start of its first subsection, even if that does not fit.
 _LEAD_IN = 700
-_MAX_FOLLOWING = 4
+_MAX_FOLLOWING = 4  # Pieces that may be added to a short passage. This keeps a page of tiny sections linear.
+# A section inherits the terms of the title and of the headings above it. Together, a page's sections inherit
+# at most this many characters, and this many times the page's size. Only long headings over many tiny
+# subsections come near that, and unbounded they take a thousand times their size.
+_INHERITED_FREELY, _INHERITED_TIMES = 50_000, 8
 
 
 class Passage(NamedTuple):
@@ -47,9 +52,8 @@ def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
     meta, text, headings = page.meta, page.text, page.headings
     ends = section_ends(headings, len(text))
     words = words_of if has_meaning(meta.language) else lambda _: ""
-    trails = [
-        (analyser.index_text(trail), words(trail)) for trail in (meta.title, *_trails(headings, meta.title))
-    ]
+    term_trails = list(_trails(page, analyser.index_text))
+    word_trails = list(_trails(page, words))
     pieces = list(_pieces(page))
     passages = []
     for number, (start, _, position, body) in enumerate(pieces):
@@ -64,7 +68,7 @@ def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
         following = pieces[number + 1 : number + 1 + _MAX_FOLLOWING]
         end = _shown_end(text, pieces[number], [piece for piece in following if piece.end <= section_end])
         opening, closing = frame(text, page.blocks, start, end)
-        heading_terms, heading_words = trails[position + 1]
+        heading_terms, heading_words = term_trails[position + 1], word_trails[position + 1]
         passages.append(
             Passage(
                 start, end, heading, section, opening, closing, end < section_end,
@@ -119,14 +123,20 @@ def _is_leaf(headings: list[Heading], position: int) -> bool:
     return position + 1 == len(headings) or headings[position + 1].level <= headings[position].level
 
 
-def _trails(headings: list[Heading], title: str) -> list[str]:
-    """For each heading: the title, the headings above it, and itself."""
-    trails = []
+def _trails(page: Document, terms_of: Callable[[str], str]) -> Iterator[str]:
+    """The title's terms. Then, for each heading: those, the terms of the headings above it, and its own."""
+    title, headings, terms_of = page.meta.title, page.headings, cache(terms_of)
+    allowance = (_INHERITED_FREELY + _INHERITED_TIMES * len(page.text)) // (len(headings) or 1)
+    yield terms_of(title)
     above: list[Heading] = []
     for heading in headings:
         above = [*(other for other in above if other.level < heading.level), heading]
-        trails.append(" ".join(dict.fromkeys([title, *(other.text for other in above)])))
-    return trails
+        *inherited, own = map(terms_of, dict.fromkeys([title, *(other.text for other in above)]))
+        yield " ".join([*(_first_terms(terms, allowance // len(inherited)) for terms in inherited), own])
+
+
+def _first_terms(terms: str, characters: int) -> str:
+    return terms if len(terms) <= characters else terms[: characters + 1].rpartition(" ")[0]
 
 
 def _cuts(page: Document) -> list[int]:
