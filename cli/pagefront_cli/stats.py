@@ -15,6 +15,7 @@ _TABLES = {
     "pages": "Top pages",
     "queries": "Top queries",
     "queriesWithNoHits": "Queries with no hits",
+    "queriesWithWeakHits": "Queries with only weak hits",
     "errors": "Errors",
 }
 

@@ -17,6 +17,7 @@ def summarise(lines: Iterable[str | bytes]) -> dict[str, Any]:
     pages: Counter[tuple[str, ...]] = Counter()
     queries: Counter[tuple[str, ...]] = Counter()
     missed: Counter[tuple[str, ...]] = Counter()
+    weak: Counter[tuple[str, ...]] = Counter()
     cpu: list[float] = []
     requests = calls = legacy = 0
     for record in _requests(lines):
@@ -36,6 +37,8 @@ def summarise(lines: Iterable[str | bytes]) -> dict[str, Any]:
             queries[_texts(record, "query")] += 1
             if record.get("hits") == 0:
                 missed[_texts(record, "query")] += 1
+            elif record.get("weak"):
+                weak[_texts(record, "query")] += 1
     cpu.sort()
     return {
         "requests": requests,
@@ -45,6 +48,7 @@ def summarise(lines: Iterable[str | bytes]) -> dict[str, Any]:
         "pages": _top(pages, "id"),
         "queries": _top(queries, "query"),
         "queriesWithNoHits": _top(missed, "query"),
+        "queriesWithWeakHits": _top(weak, "query"),
         "errors": _top(errors, "outcome", "status", "method", "tool"),
         "cpuMs": {
             "median": cpu[len(cpu) // 2] if cpu else None,

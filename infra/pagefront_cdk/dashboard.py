@@ -38,6 +38,7 @@ QUERIES = {
     "Top pages": (TABLE, _top("ispresent(page) and outcome = 'ok'", "page")),
     "Top queries": (TABLE, _top("ispresent(query)", "query")),
     "Queries with no hits": (TABLE, _top("ispresent(query) and hits = 0", "query")),
+    "Queries with only weak hits": (TABLE, _top("ispresent(query) and weak = 1", "query")),
     "Errors": (TABLE, _top("outcome != 'ok'", "outcome, status, method, tool")),
     "CPU time, ms": (LINE, ["stats pct(cpu_ms, 50) as median, pct(cpu_ms, 99) as p99 by bin(1h)"]),
     f"Requests over the {CPU_BUDGET_MS} ms CPU budget": (

@@ -76,6 +76,17 @@ def test_stats_counts_the_clients_of_a_real_local_run(starter_folder, pagefront,
     assert [(error["status"], error["requests"]) for error in usage["errors"]] == [("404", 1)]
 
 
+def test_stats_lists_the_queries_that_found_only_weak_hits(build, pagefront, tmp_path):
+    site = build({"a.md": "A walrus eats clams.", "b.md": "A seal eats fish."})
+    for query in ("What does a walrus eat?", "walrus licence renewal fees", "licence renewal fees"):
+        site.search(query)
+    (tmp_path / "log").write_text("\n".join(map(json.dumps, site.log)))
+    usage = json.loads(pagefront("stats", "--log", tmp_path / "log", "--json").stdout)
+    assert usage["queriesWithWeakHits"] == [{"query": "walrus licence renewal fees", "requests": 1}]
+    printed = pagefront("stats", "--log", tmp_path / "log").stdout
+    assert "only weak hits\n       1  walrus licence renewal fees\n" in printed
+
+
 def test_stats_reads_every_page_of_the_cloudwatch_log_within_its_days(create_stack, pagefront):
     create_stack()
     logs, now = boto3.client("logs", "us-east-1"), int(time.time() * 1000)

@@ -26,12 +26,13 @@ def test_the_dashboard_groups_and_filters_by_fields_that_the_server_logs(site, l
         version=LEGACY,
     )
     site.call("tools/call", {"name": "search", "arguments": {"query": "zebra"}})
+    site.call("tools/call", {"name": "search", "arguments": {"query": "zebra giraffe okapi moon"}})
     site.call("tools/call", {"name": "get_article", "arguments": {"id": "tides"}})
     widgets = json.loads(site.deployment.one("CloudWatch::Dashboard").properties["DashboardBody"])["widgets"]
     queries = "\n".join(widget["properties"].get("query", "") for widget in widgets)
     used = {*re.findall(r"(?:ispresent|pct)\((\w+)", queries), *re.findall(r"(\w+) (?:=|!=|>) ", queries)}
     used |= {field for fields in re.findall(r"requests by (.+)", queries) for field in fields.split(", ")}
-    assert {"client", "protocol_version", "page", "query", "hits", "cpu_ms"} <= used
+    assert {"client", "protocol_version", "page", "query", "hits", "weak", "cpu_ms"} <= used
     assert used <= {field for line in logged() for field in line}
     # ispresent() would count a field that is there, but null.
     assert all(line["message"] == "request" and None not in line.values() for line in logged())
