@@ -17,12 +17,13 @@ import urllib3
 from pagefront.release import keys, s3_reader
 from pagefront.release.s3_reader import S3Reader
 from pagefront.release.store import StoreError
+from tests.rehearsal.synth import synthesize
+from tests.rehearsal.template import Deployment
 from tests.support.memory_store import MemoryStore
 from tests.support.serving import serving
 from tests.support.site import Caller, modern, write_files
 
 UNAVAILABLE = "storage is not available"
-PATIENCE = 15  # Seconds, after which the server starts no further read.
 KEYS = {"AWS_ACCESS_KEY_ID": "testing", "AWS_SECRET_ACCESS_KEY": "testing", "AWS_SESSION_TOKEN": "token"}
 
 
@@ -76,7 +77,7 @@ def s3(site, monkeypatch):
         def clock():
             """A slow reply is whole, but has taken all of the request's time."""
             server.is_late &= server.fault == "slow"
-            return time.monotonic() + PATIENCE * server.is_late
+            return time.monotonic() + s3_reader.PATIENCE_SECONDS * server.is_late
 
         monkeypatch.setattr("pagefront.release.s3_reader.time", SimpleNamespace(monotonic=clock))
         server.client = S3Reader(
@@ -143,7 +144,8 @@ def test_the_last_read_of_a_request_ends_before_the_function_does(monkeypatch):
     S3Reader("releases", KEYS)
     timeouts = [given["client_options"][name].seconds for name in ("connect_timeout", "read_timeout")]
     attempt = sum(timeouts) + 1  # With the wait before a retry.
-    assert PATIENCE + (1 + given["retry_config"]["max_retries"]) * attempt < 25
+    longest = s3_reader.PATIENCE_SECONDS + (1 + given["retry_config"]["max_retries"]) * attempt
+    assert longest < Deployment(synthesize()).function("server").properties["Timeout"]
 
 
 def test_the_server_signs_with_its_roles_session_token(s3, tmp_path):
