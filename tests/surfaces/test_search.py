@@ -203,7 +203,7 @@ def test_translations_give_one_hit_in_the_querys_language_or_else_the_sites(buil
     for code, word in words.items():
         assert site.found(f"Kubernetes {word}") == [f"{code}/mesh"]
     assert site.found("Kubernetes", language="zh") == ["zh-cn/mesh"]
-    assert site.found("Zugspitze") == ["de/only"]
+    assert [(hit["id"], hit["language"]) for hit in site.search("Zugspitze")] == [("de/only", "de")]
     assert site.markdown("mesh") == "Kubernetes network\n"
 
 

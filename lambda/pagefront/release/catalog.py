@@ -83,6 +83,10 @@ class Catalog:
         [(cuts,)] = self._all("SELECT cuts FROM outlines WHERE number = ?", page.number)
         return list(json.loads(cuts))
 
+    def readable(self, page: PageRecord) -> tuple[int, int] | None:
+        """The place and length in the pack of its HTML. Not for format 1, which has no such table."""
+        return next(iter(self._all("SELECT start, length FROM readable WHERE number = ?", page.number)), None)
+
     def skills(self, after: str = "", limit: int = -1) -> list[SkillRecord]:
         return self._skills("WHERE name > ? ORDER BY name LIMIT ?", after, limit)
 

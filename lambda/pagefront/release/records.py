@@ -22,6 +22,8 @@ CREATE TABLE names (name TEXT, kind INTEGER, number INTEGER, PRIMARY KEY (name, 
 -- Each id written backwards, so that one with a slip near its start has neighbours too.
 CREATE TABLE endings (name TEXT, number INTEGER, PRIMARY KEY (name, number)) WITHOUT ROWID;
 CREATE TABLE outlines (number INTEGER PRIMARY KEY, sections TEXT, cuts TEXT);
+-- Where the pack has a page as compressed HTML. Only a page that is cited on this server has that.
+CREATE TABLE readable (number INTEGER PRIMARY KEY, start INTEGER, length INTEGER);
 CREATE TABLE skills (name TEXT PRIMARY KEY, frontmatter TEXT, artifact TEXT, digest TEXT) WITHOUT ROWID;
 CREATE TABLE skill_files (
     skill TEXT, path TEXT, digest TEXT, is_text INTEGER, start INTEGER, length INTEGER,

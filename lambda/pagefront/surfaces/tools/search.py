@@ -35,6 +35,7 @@ def tool(site: Manifest) -> Tool:
         **filters.properties(site),
     }
     details = {"date": schema.TEXT, **filters.version_field(site), "continues": {"type": "boolean"}}
+    details |= {"language": schema.TEXT} if len(site.languages) > 1 else {}
     hit = schema.texts("id", "title", "url", "heading", "section", "text", **details)
     return Tool(
         name="search",
@@ -58,7 +59,8 @@ def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     found = index.search(query, limit, scope, lambda number: page_of(number).title)
     hits = [(page_of(number), shown) for number, shown in found.hits]
     texts = release.read_together([Piece(page.start + s.start, s.length, s.checksum) for page, s in hits])
-    results = [_result(page, shown, text) for (page, shown), text in zip(hits, texts, strict=True)]
+    site = release.manifest
+    results = [_result(site, page, shown, text) for (page, shown), text in zip(hits, texts, strict=True)]
     note = _corrections(found.corrections) if results else _advice(release, scope)
     answer = {"results": results, **({"note": note} if note else {})}
     _shorten(results, len(json_bytes(answer)) - MAX_RESULT_BYTES)
@@ -66,8 +68,9 @@ def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     return answer
 
 
-def _result(page: PageRecord, shown: Shown, markdown: bytes) -> dict[str, Any]:
+def _result(site: Manifest, page: PageRecord, shown: Shown, markdown: bytes) -> dict[str, Any]:
     details = {"date": page.date, "version": page.version}
+    details |= {"language": page.language} if len(site.languages) > 1 else {}
     return {
         "id": page.id,
         "title": page.title,
