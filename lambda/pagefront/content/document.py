@@ -15,6 +15,8 @@ MAX_ANCHOR = 200
 
 
 class SourceFile(NamedTuple):
+    """One file to read, and a way to the files that it refers to."""
+
     path: str
     data: bytes
     # Takes a path from the content folder's root, and gives None if no such file may be read.
@@ -47,6 +49,8 @@ class Heading(NamedTuple):
 
 
 class Document(NamedTuple):
+    """One page as an agent reads it. A file may give none, one or many."""
+
     id: str
     meta: Metadata
     text: str  # Markdown, with its relative links marked.
@@ -80,5 +84,7 @@ class Notes(NamedTuple):
 
 
 class Reading(NamedTuple):
+    """All that a reader makes of one file."""
+
     documents: Sequence[Document] = ()
     notes: Notes = Notes()

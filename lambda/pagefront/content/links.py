@@ -21,6 +21,8 @@ def without_navigation(text: str) -> str:
 
 
 class LinkResolver(ABC):
+    """Replaces the marked links of a text. Each kind of source has its own rule for one link."""
+
     def resolve(self, text: str, page_id: str) -> str:
         pieces = text.split(MARK)
         absolute = {link: self._absolute(link, page_id) for link in set(pieces[1::2])}

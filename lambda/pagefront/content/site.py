@@ -84,6 +84,8 @@ _NO_RULES = HtmlTable()
 
 @dataclass(frozen=True)
 class Site:
+    """The settings of site.toml."""
+
     title: str = setting(
         settings.line(100),
         "",
@@ -154,7 +156,7 @@ class Site:
         settings.boolean,
         False,
         shown="`false`",
-        meaning="For markdown: keeps a page back [until its date](#dates-that-publish-and-withdraw)",
+        meaning="For markdown: keeps a page back [until its date](markdown.md#dates-that-publish-and-withdraw)",
     )
     anchors: str = setting(
         settings.choice("github", "zola", "mkdocs", "vitepress"),

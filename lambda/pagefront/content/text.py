@@ -10,6 +10,7 @@ import regex
 
 from pagefront.content.problems import ContentError
 
+# A whole page, escaped as JSON, has to fit Lambda's reply of 6 MB.
 MAX_FILE_BYTES = 4 * 1024 * 1024
 # Normalising a run of them takes quadratic time.
 _ENDLESS_MARKS = regex.compile(r"\p{M}{101}")

@@ -12,6 +12,7 @@ import yaml
 
 from pagefront.content.problems import ContentError
 
+# For front matter: far past any real page's, and too little for aliases to fill the memory.
 _MAX_DEPTH = 32
 _MAX_VALUES = 100_000
 # For a whole file, which may be a description of thousands of operations.
@@ -41,6 +42,8 @@ def load_file(text: str, *, typed: bool) -> Any:
 
 
 class _Builder:
+    """Makes one text's values from its events, counting them as aliases expand."""
+
     def __init__(self, first_line: int, *, strict: bool, typed: bool = False, is_file: bool = False) -> None:
         self._is_file = is_file
         self._subject = "The file" if is_file else "The front matter"

@@ -27,11 +27,13 @@ _LISTS = {"tools/list", "resources/list", "resources/templates/list", "prompts/l
 _READS = {"tools/call", "resources/read", "prompts/get", "skills/get", "resources/directory/read"}
 _MODERN_METHODS = {"server/discover", *_LISTS, *_READS}
 _LEGACY_METHODS = {"initialize", "ping", *_LISTS, *_READS}
-# The parameter that the Mcp-Name header mirrors.
+# Streamable HTTP § Standard Request Headers: the parameter that Mcp-Name mirrors.
 _NAMED_BY = {"tools/call": "name", "prompts/get": "name", "resources/read": "uri"}
 
 
 class Call(NamedTuple):
+    """A request that has passed every check, and the revision to answer it in."""
+
     method: str
     params: dict[str, Any]
     version: str
@@ -48,25 +50,11 @@ class Call(NamedTuple):
 
 
 def validate(message: Message, headers: Mapping[str, str], policy: Policy) -> Call:
-    header_version = headers.get("mcp-protocol-version")
-    declared = _meta(message).get(VERSION_KEY)
-    if message.method == "initialize" and declared is None:
-        version = _negotiate(message, policy)
-    elif declared is None and header_version is None and message.method != "server/discover":
-        version = ASSUMED_LEGACY
-        if not policy.legacy:
-            raise _mismatch(f"The MCP-Protocol-Version header is missing. This server supports {MODERN}.")
-    elif header_version not in (None, MODERN) and declared in (None, header_version):
-        version = _supported(str(header_version), policy)
-    else:
-        _check_envelope(message)
-        _check_header("MCP-Protocol-Version", header_version, declared)
-        version = MODERN
-
-    call = Call(message.method, message.params, version)
+    call = Call(message.method, message.params, _revision_of(message, headers, policy))
     _check_mirrored_headers(call, headers)
     if call.method not in (_LEGACY_METHODS if call.legacy else _MODERN_METHODS):
-        # A legacy client takes a 404 for a lost session.
+        # Streamable HTTP § Protocol Version Header asks for 404. A legacy client would take that for
+        # a lost session (2025-11-25 Transports § Session Management).
         status = 200 if call.legacy else 404
         raise RpcError(METHOD_NOT_FOUND, f"Method not found: {quoted(call.method)}.", status=status)
     return call
@@ -92,7 +80,25 @@ def _meta(message: Message) -> dict[str, Any]:
     return meta if isinstance(meta, dict) else {}
 
 
+def _revision_of(message: Message, headers: Mapping[str, str], policy: Policy) -> str:
+    in_header, in_body = headers.get("mcp-protocol-version"), _meta(message).get(VERSION_KEY)
+    # Versioning § Backward Compatibility with Initialization-Based Versions.
+    if message.method == "initialize" and in_body is None:
+        return _negotiate(message, policy)
+    # Streamable HTTP § Protocol Version Header: only a server for old clients may do without the header.
+    if in_body is None and in_header is None and message.method != "server/discover":
+        if not policy.legacy:
+            raise _mismatch(f"The MCP-Protocol-Version header is missing. This server supports {MODERN}.")
+        return ASSUMED_LEGACY
+    if in_header not in (None, MODERN) and in_body in (None, in_header):
+        return _supported(str(in_header), policy)
+    _check_required_meta(message)
+    _check_header("MCP-Protocol-Version", in_header, in_body)
+    return MODERN
+
+
 def _negotiate(message: Message, policy: Policy) -> str:
+    """2025-11-25 Lifecycle § Version Negotiation: the client's revision if it is served, else the latest."""
     requested = message.params.get("protocolVersion")
     if not policy.legacy:
         raise _unsupported(requested if isinstance(requested, str) else "", policy, handshake=True)
@@ -106,6 +112,7 @@ def _supported(version: str, policy: Policy) -> str:
 
 
 def _unsupported(requested: str, policy: Policy, *, handshake: bool = False) -> RpcError:
+    """Versioning § Protocol Version Negotiation: the error lists what the client may try instead."""
     refused = "The initialize handshake" if handshake else f"Protocol version {quoted(requested)}"
     return RpcError(
         UNSUPPORTED_VERSION,
@@ -115,7 +122,8 @@ def _unsupported(requested: str, policy: Policy, *, handshake: bool = False) -> 
     )
 
 
-def _check_envelope(message: Message) -> None:
+def _check_required_meta(message: Message) -> None:
+    """Overview § _meta: with no handshake, each request brings its version and capabilities."""
     meta = _meta(message)
     required = ((VERSION_KEY, str, f'"{MODERN}"'), (CAPABILITIES_KEY, dict, "{}"))
     missing = [f'"{key}": {sample}' for key, kind, sample in required if not isinstance(meta.get(key), kind)]
@@ -124,6 +132,7 @@ def _check_envelope(message: Message) -> None:
 
 
 def _check_mirrored_headers(call: Call, headers: Mapping[str, str]) -> None:
+    """Streamable HTTP § Server Validation: a header that mirrors the body must agree with it."""
     # Legacy clients need not send these, but an intermediary may act on one that they do send.
     if not call.legacy or "mcp-method" in headers:
         _check_header("Mcp-Method", headers.get("mcp-method"), call.method)
@@ -140,6 +149,7 @@ def _check_header(name: str, sent: str | None, expected: object) -> None:
 
 
 def _decode_name(value: str | None) -> str | None:
+    """Streamable HTTP § Value Encoding."""
     if value is None or not (value.startswith("=?base64?") and value.endswith("?=")):
         return value
     try:

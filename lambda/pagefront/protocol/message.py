@@ -5,8 +5,9 @@ from typing import Any, NamedTuple
 
 from pagefront.protocol.errors import INVALID_REQUEST, PARSE_ERROR, RpcError
 
+# Far above any query, and below the 1 MB at which CloudFront cuts the body that the edge sees.
 MAX_BODY_BYTES = 256 * 1024
-MAX_NESTING = 64
+MAX_NESTING = 64  # No request needs ten levels, and code that walks a value must not run out of stack.
 
 RequestId = str | int
 
@@ -27,6 +28,7 @@ def decode(body: bytes) -> dict[str, Any]:
         raise too_deep from None
     except ValueError as error:
         raise RpcError(PARSE_ERROR, f"The body is not JSON in UTF-8: {error}", status=400) from None
+    # Streamable HTTP § Sending Messages: a body is a single request or notification.
     if isinstance(document, list):
         raise _invalid("Batches are not supported. Send one JSON-RPC request in each POST.")
     if not isinstance(document, dict):
@@ -45,6 +47,7 @@ def request_id(document: dict[str, Any]) -> RequestId | None:
 
 
 def parse(document: dict[str, Any]) -> Message:
+    """Overview § Requests: as in JSON-RPC 2.0 § 4, but an id is never null, and params are an object."""
     if document.get("jsonrpc") != "2.0":
         raise _invalid('The request needs "jsonrpc": "2.0".')
     method = document.get("method")

@@ -12,6 +12,8 @@ _LOOPBACK_HOSTS = ("localhost", "127.0.0.1", "[::1]")
 
 
 class Policy(NamedTuple):
+    """The deployment's choices, which the edge and the server must apply alike."""
+
     legacy: bool = True
     legacy_sunset: date = date(2027, 7, 28)
     allowed_origins: tuple[str, ...] | None = None  # None allows any.
@@ -40,12 +42,13 @@ class Policy(NamedTuple):
         return self.allowed_origins is None or origin.lower() in self.allowed_origins
 
     def allows_host(self, host: str) -> bool:
-        """A page that rebinds its own name to 127.0.0.1 still sends that name as the host."""
+        """Streamable HTTP § Security & Endpoint: a page that rebinds its name to 127.0.0.1 still sends it."""
         if not self.loopback_only or is_loopback(host):
             return True
         return bool(self.proxied_as) and _name(host) == _name(self.proxied_as.partition("://")[2])
 
     def sunset_headers(self, base_url: str) -> dict[str, str]:
+        """RFC 9745 and RFC 8594."""
         return {
             "deprecation": _DEPRECATED_SINCE,
             # Python keeps the C locale for dates unless told otherwise, so the names are English.

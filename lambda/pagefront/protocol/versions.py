@@ -2,9 +2,10 @@
 
 MODERN = "2026-07-28"
 LEGACY = ("2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05")
-# Clients before 2025-06-18 send no version header.
+# Streamable HTTP § Protocol Version Header: clients before 2025-06-18 send none.
 ASSUMED_LEGACY = "2025-03-26"
 
+# Overview § _meta.
 VERSION_KEY = "io.modelcontextprotocol/protocolVersion"
 CAPABILITIES_KEY = "io.modelcontextprotocol/clientCapabilities"
 CLIENT_INFO_KEY = "io.modelcontextprotocol/clientInfo"

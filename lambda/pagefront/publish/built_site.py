@@ -23,7 +23,7 @@ T = TypeVar("T", bound=Hashable)
 _MAX_REDIRECTS = 8
 # A description or keywords that pages of this many titles share are the theme's default.
 _SHARED_BY = 3
-_MAX_SITE_TITLE = 100
+_MAX_SITE_TITLE = 100  # As for title in site.toml.
 
 
 class _Page(NamedTuple):
@@ -32,6 +32,8 @@ class _Page(NamedTuple):
 
 
 class Settled(NamedTuple):
+    """A built site, once its pages have been compared with each other."""
+
     site: Site  # With what site.toml left out filled in.
     outlines: dict[str, Outline]
     stated_url: str  # The base URL that it was built for, which its own links assume.

@@ -10,6 +10,7 @@ from pagefront.content.text import MAX_FILE_BYTES
 from pagefront.publish.parse_cache import Outline
 from pagefront.publish.source import Listing
 
+# The benchmark of limits builds a site at both, within the default indexer's time and memory.
 MAX_PAGES = 50_000
 MAX_SITE_BYTES = 256 * 1024 * 1024
 

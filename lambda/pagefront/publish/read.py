@@ -23,7 +23,7 @@ from pagefront.search.analyser import Analyser
 # Is told the stage, and how many of how many steps are done.
 Progress = Callable[[str, int, int], None]
 
-_FETCH_THREADS = 16
+_FETCH_THREADS = 16  # At 30 ms an object, these fetch faster than one core reads.
 _BYTES_AHEAD = 32 * 1024 * 1024  # So that a run of large files fits the smallest indexer.
 _SKILL_FILE = "skill file"
 

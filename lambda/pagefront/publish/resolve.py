@@ -16,6 +16,8 @@ from pagefront.surfaces import web
 
 
 class PlannedPage(NamedTuple):
+    """A page that will be published, with its place on the site. Its text is still in the parse cache."""
+
     id: str
     path: str
     position: int  # Among its file's documents.

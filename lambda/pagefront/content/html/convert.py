@@ -16,7 +16,7 @@ from selectolax.lexbor import LexborNode as Node
 from pagefront.content.blocks import Blocks
 from pagefront.content.document import Heading
 from pagefront.content.html import tree, verbatim
-from pagefront.content.html.sections import Found
+from pagefront.content.html.sections import Section
 from pagefront.content.problems import ContentError
 from pagefront.content.text import MAX_FILE_BYTES, composed
 
@@ -56,6 +56,8 @@ _OPTIONS_FOR_TABLES = replace(_OPTIONS, compact_tables=True)
 
 
 class Conversion:
+    """One page on its way to markdown, with the texts that stand aside meanwhile."""
+
     def __init__(self, root: Node) -> None:
         self._root = root
         self._held: list[str] = []
@@ -74,7 +76,7 @@ class Conversion:
         return _INLINE_TOKEN.sub(lambda token: self._held[int(token[1])], text)
 
     def finish(
-        self, sections: list[Found], destination: Callable[[str], str]
+        self, sections: list[Section], destination: Callable[[str], str]
     ) -> tuple[str, list[Heading], Blocks]:
         """`destination` gives what to write for a link's URL, or nothing for a link that leads nowhere."""
         for pre in tree.below(self._root, "pre:not(pre *)"):
@@ -114,7 +116,7 @@ class Conversion:
         text = attributes.get("alt", "")
         return f'<img src="{escape(written)}" alt="{text}">' if written else text
 
-    def _lay_out(self, markdown: str, sections: list[Found]) -> tuple[str, list[Heading], Blocks]:
+    def _lay_out(self, markdown: str, sections: list[Section]) -> tuple[str, list[Heading], Blocks]:
         lines: list[str] = []
         headings, blocks = [], Blocks()
         position, after_blank = 0, True

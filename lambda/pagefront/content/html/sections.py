@@ -21,18 +21,18 @@ _MAX_ID = 1000
 _MAX_STEPS = 8
 
 
-class Found(NamedTuple):
+class Section(NamedTuple):
     node: Node
     heading: Heading  # Its start is not known yet.
 
 
-def find_sections(root: Node) -> list[Found]:
+def find_sections(root: Node) -> list[Section]:
     """Terms that have an id become headings on the way."""
     for signature in root.css(selector(Part.SIGNATURE)):
         targets = "".join(f'<a id="{escape(name)}"></a>' for name in _ids_in(signature))
         signature.inner_html = f"{targets}<code>{escape(tree.words(signature))}</code>"
     starts = {node.mem_id for node in root.css(f":is({tree.HEADINGS}, {_TERMS})") if node.text(strip=True)}
-    sections: list[Found] = []
+    sections: list[Section] = []
     taken: set[str] = set()  # A repeated id leads to its first use.
     loose: dict[str, int] = {}  # Ids that no heading has, each with the position of its section.
     level = 1
@@ -49,7 +49,7 @@ def find_sections(root: Node) -> list[Found]:
             node = tree.retag(node, f"h{depth}")
         else:
             depth = level = int(str(node.tag)[1])
-        sections.append(Found(node, Heading(0, depth, heading_text(node), "".join(ids[:1]), ids[1:])))
+        sections.append(Section(node, Heading(0, depth, heading_text(node), "".join(ids[:1]), ids[1:])))
     for name, position in loose.items():
         if position >= 0 and name not in taken and 0 < len(name) <= _MAX_ID:
             sections[position].heading.other_anchors.append(name)
