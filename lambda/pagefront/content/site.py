@@ -156,7 +156,7 @@ class Site:
         settings.boolean,
         False,
         shown="`false`",
-        meaning="For markdown: keeps a page back [until its date](markdown.md#dates-that-publish-and-withdraw)",
+        meaning="For markdown: holds a page [until its date](markdown.md#dates-that-publish-and-withdraw)",
     )
     anchors: str = setting(
         settings.choice("github", "zola", "mkdocs", "vitepress"),
