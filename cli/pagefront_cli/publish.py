@@ -13,6 +13,7 @@ from pagefront.publish.decision import compare, empties, reason_to_hold
 from pagefront.publish.report import Report
 from pagefront.publish.source import Listing, Source, SourceChangedError
 from pagefront.release.folder_store import FolderStore
+from pagefront.release.pointer import read_pointer
 from pagefront.release.store import Entry
 from pagefront_cli import terminal
 from pagefront_cli.changes import confirm, print_changes
@@ -26,7 +27,7 @@ from pagefront_cli.verify.run import verify
 _MANY_SHARE, _MANY_PAGES = 0.25, 3
 
 
-class _Files:
+class _CheckedFiles:
     """A source, listed once, that notes which of its files a build reads. Only those leave this machine."""
 
     def __init__(self, source: Source) -> None:
@@ -61,14 +62,14 @@ def publish(stack: Stack, source: Source, *, dry_run: bool, yes: bool, timeout: 
         )
     stack.require_indexer()
     try:
-        return _publish(stack, _Files(source), dry_run=dry_run, yes=yes, timeout=timeout)
+        return _publish(stack, _CheckedFiles(source), dry_run=dry_run, yes=yes, timeout=timeout)
     except SourceChangedError as changed:
         raise click.ClickException(
             f"{terminal.safe(changed)} changed meanwhile, so nothing went live. Publish again."
         ) from None
 
 
-def _publish(stack: Stack, files: _Files, *, dry_run: bool, yes: bool, timeout: int) -> int:
+def _publish(stack: Stack, files: _CheckedFiles, *, dry_run: bool, yes: bool, timeout: int) -> int:
     report = _check(files, stack.outputs["McpUrl"].removesuffix("/mcp"))
     state = read_state(stack)
     if not dry_run:
@@ -82,7 +83,7 @@ def _publish(stack: Stack, files: _Files, *, dry_run: bool, yes: bool, timeout: 
     click.echo(
         f"{terminal.counted(len(plan.to_upload), 'file')} to upload, {len(plan.to_delete):,} to delete."
     )
-    if warning := _warning(live, report):
+    if warning := _reason_to_ask(live, report):
         click.echo(warning)
     if dry_run:
         return 0
@@ -95,12 +96,13 @@ def _publish(stack: Stack, files: _Files, *, dry_run: bool, yes: bool, timeout: 
     approved = bool(warning) and not empties(live, report)
     if make_live(stack, read_state(stack), listing, timeout, approved=approved):
         return 1
+    _warn_if_built_differently(stack, report)
     click.echo()
     where: dict[str, str | None] = {"stack": stack.name, "region": stack.region, "profile": None}
     return verify(stack.outputs["McpUrl"], stack.outputs.get("FunctionUrl"), where)
 
 
-def _check(files: _Files, base_url: str) -> Report:
+def _check(files: _CheckedFiles, base_url: str) -> Report:
     if SITE_FILE not in files.list().files:
         raise click.ClickException(
             f"The folder has no {SITE_FILE} at its top. Add one, even an empty one, or pass --config."
@@ -119,7 +121,15 @@ def _check(files: _Files, base_url: str) -> Report:
     return report
 
 
-def _warning(live: Report, report: Report) -> str:
+def _warn_if_built_differently(stack: Stack, checked: Report) -> None:
+    changes = compare(checked, live_report(stack, read_pointer(stack.releases)[0]))
+    if any(changes):
+        click.echo("\nThe live release differs from the one that was checked here:")
+        print_changes(changes)
+        click.echo("The stack may run another version of Pagefront. If so, run `npx cdk deploy --all`.")
+
+
+def _reason_to_ask(live: Report, report: Report) -> str:
     """Empty unless the owner should be asked."""
     if reason := reason_to_hold(live, report):
         return reason + " So it would be held until `pagefront approve`." * empties(live, report)

@@ -1,5 +1,6 @@
 """Reading a bucket that is being written to, where the time or the order of a write matters."""
 
+import click
 import pytest
 
 from pagefront.content.problems import ContentError
@@ -62,6 +63,15 @@ def test_a_whole_upload_in_the_middle_of_a_listing_is_not_seen_in_part():
 
     content.while_listing = publish_once
     assert texts(snapshot(BucketSource(content), releases).whole) == [b"New", b"New"]
+
+
+def test_of_two_uploads_that_start_together_the_second_changes_nothing():
+    content, releases = Bucket(OLD), Bucket({})
+    second = Plan.of(snapshot(BucketSource(content), releases), {"c.md": entry_for("c.md", b"C")}, ())
+    publish(content, releases)
+    with pytest.raises(click.ClickException, match="Another publish"):
+        upload(second, lambda path: b"C", content, releases, lambda *_: None)
+    assert content.objects == NEW
 
 
 def test_a_file_of_an_unfinished_upload_counts_once_a_later_sync_writes_it_again(half_done):

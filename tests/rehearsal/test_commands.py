@@ -1,14 +1,22 @@
 """publish, releases, rollback, approve and status, each under the GitHub role's own policy."""
 
 import json
+from dataclasses import replace
+from unittest import mock
 
 import pytest
 from botocore.exceptions import ClientError, EndpointConnectionError
 
+from pagefront.publish.report import read_report
+from pagefront.publish.source import BucketSource
 from pagefront.publish.uploads import LEASE_SECONDS
+from pagefront.release.pointer import read_pointer
+from pagefront.release.s3_store import S3Store
 from tests.infra.shapes import SHAPES
 from tests.rehearsal.site import rehearse
-from tests.support.site import skill, write_files
+from tests.support.offers import collection
+from tests.support.pages import page
+from tests.support.site import LocalSite, skill, write_files
 
 PAGES = {f"{name}.md": f"# Page {name}\n\nOld {name}." for name in "abcd"}
 FILES = {"site.toml": "max_removed = 50", **PAGES, "skills/knots/SKILL.md": skill("knots")}
@@ -133,6 +141,78 @@ def test_publish_shows_the_changes_uploads_only_what_is_read_and_changed_and_ver
     # No message of the queue has been delivered.
     assert "New a" in owner.site.get("/a.md").text
     assert "0 files to upload, 0 to delete" in owner.publish({}).output
+
+
+API = """
+openapi: 3.1.0
+info: {title: Tides, version: "1"}
+paths:
+  /tides:
+    get:
+      summary: List tides
+      responses: {"200": {$ref: "parts/replies.yaml#/Tides"}}
+"""
+# Each has the files that a build reads, and those that it does not.
+MARKDOWN_SITE = (
+    {
+        "site.toml": 'url = "https://example.com"\nexclude = "private"\nopenapi = "api/openapi.yaml"\n'
+        + collection("data/ports.csv", 'port = "keyword"'),
+        "guide.mdx": "import Part from './_part.mdx';\n\n# Guide\n\n<Part />",
+        "_part.mdx": "From the partial.",
+        "api/openapi.yaml": API,
+        "api/parts/replies.yaml": "Tides: {description: The next tides}",
+        "data/ports.csv": "port\nDover\n",
+        "skills/s/SKILL.md": skill("s"),
+        "skills/s/assets/chart.png": b"\x89PNG",
+        "later/_index.md": "---\ncascade: {draft: true}\n---\n",
+        "later/plan.md": "Hidden by its section.",
+    },
+    {
+        "private/pay.md": "Pay",
+        "_unused.md": "Unused",
+        "api/other.json": "{}",
+        "data/other.csv": "a",
+        ".env": "x",
+    },
+)
+BUILT_SITE = (
+    {
+        "site.toml": "",
+        "index.html": page("<h1>Hafen</h1><p>Willkommen.</p>", lang="de"),
+        "tides.html": page("<h1>Tiden</h1><p>Ebbe und Flut.</p><img src='map.png'>", lang="de"),
+        "moor.html": page("<h1>Anlegen</h1><p>Am Kai.</p>", lang="de"),
+        "sitemap.xml": "<urlset><url><loc>https://example.com/tides</loc></url></urlset>",
+        "skills/s/SKILL.md": skill("s"),
+    },
+    {"map.png": "pixels", "assets/app.js": "x", "404.html": page("<p>Nicht da.</p>"), "README.md": "Notes"},
+)
+
+
+@pytest.mark.parametrize(("read", "unread"), [MARKDOWN_SITE, BUILT_SITE], ids=["markdown", "built"])
+def test_what_publish_uploads_makes_the_release_that_the_whole_folder_makes(owner, tmp_path, read, unread):
+    local = LocalSite(tmp_path / "local", None)
+    local.publisher.builder.base_url = owner.site.url
+    local.publish(read | unread)
+    config = (local.folder / "site.toml").rename(tmp_path / "outside.toml")
+    result = owner.site.run("publish", local.folder, "--config", config, "--yes")
+    assert (result.exit_code, "differs" in result.output) == (0, False), result.output
+    assert owner.stored() == read.keys()
+
+    releases = S3Store(owner.site.s3, owner.site.release_bucket)
+    live = read_pointer(releases)[0].release
+    assert replace(read_report(releases, live.id), skipped={}) == replace(local.report, skipped={})
+    assert len(local.report.pages) > 1
+    for kind in ("tools", "skills"):
+        assert owner.site.call(f"{kind}/list").json()["result"][kind] == local.result(f"{kind}/list")[kind]
+
+
+def test_publish_says_so_if_the_indexer_builds_the_pages_differently(owner, monkeypatch):
+    def as_another_version(operation, parameters):
+        if operation == "Invoke":
+            monkeypatch.setattr(BucketSource, "fetch", lambda source, entry: b"Other a.")
+
+    output = owner.publish({"a.md": "New a."}, before_call=as_another_version).output
+    assert "differs from the one that was checked here:\n1 page changed:\n  a\n" in output
 
 
 def test_a_linked_image_is_not_uploaded_and_its_link_is_as_it_was_checked(owner):
@@ -283,8 +363,19 @@ def test_a_failure_in_mid_upload_is_one_line_and_the_next_try_need_not_wait(owne
     assert owner.publish({}).exit_code == 0
 
 
-def test_a_publish_that_stalls_and_is_taken_over_stops(owner, tmp_path):
-    write_files(tmp_path / "other", FILES | {"d.md": "New d."})
+def test_each_command_gives_one_line_for_wrong_credentials_no_stack_and_no_connection(owner):
+    causes = {
+        "refused the credentials": ClientError({"Error": {"Code": "InvalidClientTokenId"}}, "DescribeStacks"),
+        "There is no stack": ClientError({"Error": {"Code": "ValidationError"}}, "DescribeStacks"),
+        "Cannot reach AWS": EndpointConnectionError(endpoint_url="cloudformation"),
+    }
+    for command in (["publish", owner.folder], ["releases"], ["rollback"], ["approve"]):
+        for said, error in causes.items():
+            with mock.patch("tests.rehearsal.commands._describe", side_effect=error):
+                assert said in one_line(owner.site.run(*command))
+
+
+def test_a_publish_that_stalls_and_is_taken_over_stops(owner):
     stalled = []
 
     def stall(operation, parameters):

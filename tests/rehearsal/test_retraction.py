@@ -76,6 +76,15 @@ def test_old_public_files_go_at_once_if_they_hold_what_was_removed_and_otherwise
     assert statuses() == [403, 403, 403]
 
 
+def test_a_page_that_went_live_before_the_rule_that_excludes_it_leaves_the_old_public_files(site):
+    files = FILES | {"internal/pay.md": "Salaries."}
+    site.publish(files)
+    full_text = live_files(site)[0]
+    assert "Salaries" in site.get(full_text).text
+    site.publish(files | {"site.toml": 'exclude = "internal"'})
+    assert (site.get("/internal/pay.md").status, site.get(full_text).status) == (404, 403)
+
+
 def test_a_server_and_an_edge_that_were_frozen_give_no_retracted_page(site):
     assert "Spring" in read(site, "tides")
     assert "tides" in site.call("resources/list").text
