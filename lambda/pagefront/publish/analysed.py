@@ -68,6 +68,7 @@ def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
         following = pieces[number + 1 : number + 1 + _MAX_FOLLOWING]
         end = _shown_end(text, pieces[number], [piece for piece in following if piece.end <= section_end])
         opening, closing = frame(text, page.blocks, start, end)
+        opening = page.preface + opening if number else opening
         heading_terms, heading_words = term_trails[position + 1], word_trails[position + 1]
         passages.append(
             Passage(
