@@ -1,11 +1,13 @@
 """The function that builds releases."""
 
 import json
+from collections.abc import Mapping
 from hashlib import sha256
 
 import aws_cdk as cdk
 from aws_cdk import aws_cloudwatch as cloudwatch
 from aws_cdk import aws_lambda_event_sources as sources
+from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
 from pagefront_cdk.bundling import INDEXER
@@ -13,7 +15,6 @@ from pagefront_cdk.cdn import Cdn
 from pagefront_cdk.functions import bundle_for, regional_function
 from pagefront_cdk.settings import Settings
 from pagefront_cdk.signals import BATCH_WINDOW_SECONDS, BUILD_SECONDS, Signals
-from pagefront_cdk.storage import Storage
 
 NAMESPACE = "Pagefront"
 
@@ -26,27 +27,33 @@ class Indexer(Construct):
         *,
         site_name: str,
         signals: Signals,
-        storage: Storage,
+        source: Mapping[str, str],
+        releases: s3.IBucket,
         cdn: Cdn,
         deployed: list[str],
         settings: Settings,
     ) -> None:
-        """`deployed` has the other bundles' digests: when they change, cached replies may be out of date."""
+        """`source` has the variables that say where the content is.
+
+        `deployed` has the other bundles' digests: when they change, cached replies may be out of date.
+        """
         super().__init__(scope, construct_id)
         self._site_name = site_name
         bundle = bundle_for(self, INDEXER)
+        values = {name: value for name, value in settings.items() if not hasattr(value, "node")}
         # Resolved, because a token's placeholder text differs from one synth to the next.
-        deploy = json.dumps([bundle.digest, deployed, cdk.Stack.of(self).resolve(settings)], sort_keys=True)
+        deploy = json.dumps([bundle.digest, deployed, cdk.Stack.of(self).resolve(values)], sort_keys=True)
         self.function = regional_function(
             self,
             bundle,
             description="Pagefront: builds a release from the content bucket, and makes it live",
             environment={
-                "PAGEFRONT_CONTENT_BUCKET": storage.content.bucket_name,
-                "PAGEFRONT_RELEASE_BUCKET": storage.releases.bucket_name,
+                **source,
+                "PAGEFRONT_RELEASE_BUCKET": releases.bucket_name,
                 "PAGEFRONT_QUEUE_URL": signals.queue.queue_url,
                 "PAGEFRONT_DISTRIBUTION_ID": cdn.distribution.distribution_id,
                 "PAGEFRONT_DISTRIBUTION_DOMAIN": cdn.distribution.distribution_domain_name,
+                "PAGEFRONT_CACHED_PATHS": " ".join(cdn.cached_paths),
                 "PAGEFRONT_BASE_URL": cdn.base_url,
                 "PAGEFRONT_BUILDER": bundle.digest,
                 "PAGEFRONT_DEPLOY": sha256(deploy.encode()).hexdigest(),
@@ -69,7 +76,7 @@ class Indexer(Construct):
             )
         )
         # On a destroy this goes first, and cannot write to the bucket after it has been emptied.
-        self.function.node.add_dependency(storage.releases)
+        self.function.node.add_dependency(releases)
 
     def metric(self, name: str, statistic: str, period: cdk.Duration) -> cloudwatch.Metric:
         """One of the metrics that each run emits."""

@@ -1,12 +1,16 @@
 """How a setting's value is read. Each rule takes the typed value, or the string that `-c` makes of it."""
 
 import json
+import os
 import re
 from collections.abc import Callable
 from datetime import date
 
 from aws_cdk import Token
+from aws_cdk import aws_cloudfront as cloudfront
 from aws_cdk.region_info import RegionInfo
+
+from pagefront.protocol import routes
 
 Rule = Callable[[object], object]
 """Returns the value to use, or raises a ValueError that says what was expected."""
@@ -90,6 +94,42 @@ def region(value: object) -> object:
     return value
 
 
+def public_url(value: object) -> str:
+    # A token may stand for the host, but the path goes into behaviours and code.
+    origin, path = routes.split_public_url(str(value), any_host=Token.is_unresolved(value))
+    return origin + path
+
+
+def route_groups(value: object) -> list[str]:
+    # From the command line, a JSON list arrives as text.
+    names = value if isinstance(value, list | tuple) else re.sub(r'[]["]', "", str(value))
+    return list(routes.read_groups(names))
+
+
+def distribution(value: object) -> object:
+    if not isinstance(value, cloudfront.Distribution):
+        raise ValueError("a Distribution that this app creates (for any other, set distributionId)")
+    return value
+
+
+def bucket(value: object) -> object:
+    named = matching(r"[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]", "a bucket's name, without s3:// or a folder")
+    return value if hasattr(value, "bucket_arn") else named(value)
+
+
+def prefix(value: object) -> str:
+    # IAM would read these characters as wildcards and variables.
+    folder = str(matching(r"[^*?$\x00-\x1f]*", "a folder in the bucket, such as site/")(value)).strip("/")
+    return f"{folder}/" if folder else ""
+
+
+def file_path(value: object) -> str:
+    if not isinstance(value, str | os.PathLike):
+        raise ValueError("the path of a site.toml")
+    return str(os.fspath(value))
+
+
+distribution_id = matching(r"[A-Z0-9]{2,32}", "a CloudFront distribution's id, such as E2QWRUHAPOMQZL")
 # The length leaves room for the suffix of the second stack, within CloudFormation's 128.
 stack_name = matching(r"[A-Za-z][A-Za-z0-9-]{0,99}", "a letter, then up to 99 letters, digits and hyphens")
 lambda_memory = whole_number(128, 10_240)

@@ -5,6 +5,7 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_secretsmanager as secretsmanager
 from constructs import Construct
 
+from pagefront.protocol.routes import Mount
 from pagefront_cdk.bundling import SERVER
 from pagefront_cdk.functions import bundle_for, regional_function
 from pagefront_cdk.settings import Settings, for_handler
@@ -12,7 +13,7 @@ from pagefront_cdk.settings import Settings, for_handler
 
 class Server(Construct):
     def __init__(
-        self, scope: Construct, construct_id: str, *, releases: s3.IBucket, settings: Settings
+        self, scope: Construct, construct_id: str, *, releases: s3.IBucket, mount: Mount, settings: Settings
     ) -> None:
         super().__init__(scope, construct_id)
         self.bundle = bundle_for(self, SERVER)
@@ -22,7 +23,7 @@ class Server(Construct):
             description="Pagefront: answers MCP and GET requests from the live release",
             environment={
                 "PAGEFRONT_RELEASE_BUCKET": releases.bucket_name,
-                "PAGEFRONT_SETTINGS": for_handler("server", settings),
+                "PAGEFRONT_SETTINGS": for_handler("server", settings, **mount.to_json()),
             },
             memory_mb=settings["memory_size"],
             disk_mb=2048,
@@ -37,7 +38,7 @@ class Server(Construct):
         auth = lambda_.FunctionUrlAuthType
         self.url = self.function.add_function_url(auth_type=auth.AWS_IAM if settings["edge"] else auth.NONE)
 
-    def _demand_a_secret(self) -> str:
+    def _demand_a_secret(self) -> secretsmanager.Secret:
         secret = secretsmanager.Secret(
             self,
             "OriginSecret",
@@ -47,6 +48,5 @@ class Server(Construct):
             ),
         )
         # The template holds a reference, which CloudFormation resolves at the deploy.
-        reference = secret.secret_value.unsafe_unwrap()
-        self.function.add_environment("PAGEFRONT_ORIGIN_SECRET", reference)
-        return reference
+        self.function.add_environment("PAGEFRONT_ORIGIN_SECRET", secret.secret_value.unsafe_unwrap())
+        return secret

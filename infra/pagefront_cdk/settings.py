@@ -3,10 +3,14 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from os import PathLike
 from typing import Annotated, Any, NamedTuple, TypedDict, cast, get_type_hints
 
 from aws_cdk import Token
+from aws_cdk import aws_cloudfront as cloudfront
+from aws_cdk import aws_s3 as s3
 
+from pagefront.protocol.routes import DEFAULT_GROUPS, Mount, split_public_url
 from pagefront_cdk import rules
 from pagefront_cdk.rules import Rule
 
@@ -15,6 +19,11 @@ YEAR = 365 * 24 * 3600
 
 class SettingError(ValueError):
     """A setting cannot be used. The message is one line, and names the key."""
+
+
+def _shown(value: object) -> str:
+    node = getattr(value, "node", None)  # A construct's own text is only an address in memory.
+    return node.path if node else repr(value)
 
 
 class Setting(NamedTuple):
@@ -31,7 +40,7 @@ class Setting(NamedTuple):
         try:
             return self.rule(given)
         except ValueError as expected:
-            raise SettingError(f"{context_key(name)} must be {expected}, not {given!r:.100}") from None
+            raise SettingError(f"{context_key(name)} must be {expected}, not {_shown(given):.100}") from None
 
 
 _SERVER = ("server",)
@@ -98,6 +107,59 @@ class Settings(TypedDict, total=False):
         str | None, Setting(None, rules.certificate, "Its ACM certificate, in us-east-1")
     ]
     hosted_zone_id: Annotated[str | None, Setting(None, rules.zone, "Its Route 53 zone")]
+    public_url: Annotated[
+        str | None,
+        Setting(
+            None,
+            rules.public_url,
+            "Where clients reach Pagefront on [your own domain](own-domain.md), such as "
+            "`https://example.com` or `https://example.com/docs`. Every link uses it",
+        ),
+    ]
+    distribution: Annotated[
+        cloudfront.Distribution | None,
+        Setting(
+            None,
+            rules.distribution,
+            "In the construct only: your `Distribution`, which gets Pagefront's behaviours",
+        ),
+    ]
+    distribution_id: Annotated[
+        str | None,
+        Setting(
+            None,
+            rules.distribution_id,
+            "The same for one [made elsewhere](own-domain.md#a-distribution-made-elsewhere), by its id",
+        ),
+    ]
+    routes: Annotated[
+        Sequence[str] | None,
+        Setting(
+            None,
+            rules.route_groups,
+            "Which [groups of routes](own-domain.md#the-routes) to put on your domain. "
+            "Without it, all but `feed`",
+        ),
+    ]
+    source_bucket: Annotated[
+        s3.IBucket | str | None,
+        Setting(
+            None,
+            rules.bucket,
+            "[The bucket that already holds your site](own-domain.md#your-bucket), "
+            "by name or as an `IBucket`",
+        ),
+    ]
+    source_prefix: Annotated[str | None, Setting(None, rules.prefix, "The site's folder in that bucket")]
+    config: Annotated[
+        str | PathLike[str] | None,
+        Setting(
+            None,
+            rules.file_path,
+            "The path of a `site.toml`, deployed with the stack and kept private. "
+            "It replaces any in the bucket",
+        ),
+    ]
     web_acl_arn: Annotated[str | None, Setting(None, rules.web_acl, "A WAF web ACL of scope `CLOUDFRONT`")]
     max_concurrency: Annotated[
         int | None,
@@ -151,6 +213,25 @@ OF_THE_STACK = {
         "us-east-1", rules.region, "See [Regions](#regions). Your AWS profile's region is not used"
     ),
 }
+# A setting that is on needs one of these to be on too.
+_NEEDS = {
+    "domain_name": ("certificate_arn", "hosted_zone_id"),
+    "certificate_arn": ("domain_name",),
+    "hosted_zone_id": ("domain_name",),
+    "distribution_id": ("public_url",),
+    "routes": ("public_url", "distribution"),
+    "source_bucket": ("config",),
+    "source_prefix": ("source_bucket",),
+    "github_oidc_provider_arn": ("github_subject",),
+}
+_CONFLICTS = {
+    ("distribution_id", "distribution"): "each names the distribution",
+    **{
+        (ours, theirs): "it is for Pagefront's own distribution, so set it on yours"
+        for ours in ("domain_name", "web_acl_arn")
+        for theirs in ("distribution", "distribution_id")
+    },
+}
 
 
 def context_key(name: str) -> str:
@@ -162,20 +243,32 @@ def complete(given: Mapping[str, object]) -> Settings:
     if unknown := sorted(given.keys() - DECLARED.keys()):
         raise SettingError(f"{unknown[0]} is not a setting")
     values = {name: each.value_of(name, given.get(name, each.default)) for name, each in DECLARED.items()}
-    proofs = [name for name in ("certificate_arn", "hosted_zone_id") if values[name]]
-    if values["domain_name"] and not proofs:
-        raise SettingError("domainName needs certificateArn or hostedZoneId")
-    if proofs and not values["domain_name"]:
-        raise SettingError(f"{context_key(proofs[0])} needs domainName")
-    if values["github_oidc_provider_arn"] and not values["github_subject"]:
-        raise SettingError("githubOidcProviderArn needs githubSubject")
+    for pair, reason in _CONFLICTS.items():
+        if all(values[name] for name in pair):
+            raise SettingError(f"{' cannot be used with '.join(map(context_key, pair))}: {reason}")
+    for name, needed in _NEEDS.items():
+        if values[name] and not any(values[other] for other in needed):
+            raise SettingError(f"{context_key(name)} needs {' or '.join(map(context_key, needed))}")
     name = values["domain_name"]
     if name and len(name) > 64 and not values["certificate_arn"] and not Token.is_unresolved(name):
         raise SettingError("domainName is over the 64 characters that ACM issues for, so set certificateArn")
     return cast(Settings, values)
 
 
-def for_handler(handler: str, settings: Settings) -> str:
+def shares_a_distribution(settings: Settings) -> bool:
+    return bool(settings["distribution"] or settings["distribution_id"])
+
+
+def mount_of(settings: Settings) -> Mount:
+    url = settings["public_url"]
+    origin, path = split_public_url(url, any_host=True) if url else ("", "")
+    is_own_host = not settings["distribution"] and origin in ("", f"https://{settings['domain_name']}")
+    if is_own_host and not settings["routes"]:
+        return Mount(path)
+    return Mount(path, tuple(settings["routes"] or DEFAULT_GROUPS))
+
+
+def for_handler(handler: str, settings: Settings, **derived: object) -> str:
     """The settings that a handler reads, as its JSON."""
     read = {context_key(name): value for name, value in settings.items() if handler in DECLARED[name].read_by}
-    return json.dumps(read, separators=(",", ":"))
+    return json.dumps(read | derived, separators=(",", ":"))

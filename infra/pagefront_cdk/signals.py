@@ -56,6 +56,21 @@ class Signals(Construct):
             targets=[targets.SqsQueue(self.queue)],
         )
 
+    def follow(self, bucket: s3.IBucket, prefix: str) -> None:
+        """Sends a signal for each change under `prefix`, in a bucket that sends events to EventBridge."""
+        below = {"object": {"key": events.Match.prefix(prefix)}} if prefix else {}
+        events.Rule(
+            self,
+            "SourceChanged",
+            description="Rebuilds when the site is deployed",
+            event_pattern=events.EventPattern(
+                source=["aws.s3"],
+                detail_type=["Object Created", "Object Deleted"],
+                detail={"bucket": {"name": [bucket.bucket_name]}, **below},
+            ),
+            targets=[targets.SqsQueue(self.queue)],
+        )
+
     def watch(self, bucket: s3.Bucket) -> None:
         """Sends a signal for each change in `bucket`, without CDK's custom resource."""
         # S3 tests the queue as it creates the bucket. So the policy comes first, and cannot name the bucket.

@@ -4,8 +4,11 @@ from hashlib import sha256
 from typing import Unpack
 
 import aws_cdk as cdk
+from aws_cdk import aws_iam as iam
+from aws_cdk import aws_s3 as s3
 from constructs import Construct
 
+from pagefront.protocol.routes import MCP
 from pagefront_cdk.alarms import Alarms
 from pagefront_cdk.cdn import Cdn
 from pagefront_cdk.dashboard import Dashboard
@@ -14,9 +17,12 @@ from pagefront_cdk.edge import Edge
 from pagefront_cdk.functions import allow
 from pagefront_cdk.github import Github
 from pagefront_cdk.indexer import Indexer
+from pagefront_cdk.outputs import add_outputs
+from pagefront_cdk.owners_distribution import OwnersDistribution
 from pagefront_cdk.server import Server
-from pagefront_cdk.settings import SettingError, Settings, complete
+from pagefront_cdk.settings import SettingError, Settings, complete, mount_of
 from pagefront_cdk.signals import Signals
+from pagefront_cdk.source import UNSEEN_SIGN_IN, Config, SourceBucket
 from pagefront_cdk.storage import Storage
 from pagefront_cdk.us_east_1 import scope_in_us_east_1
 
@@ -24,7 +30,7 @@ SYNC_OPTIONS = "--delete --no-follow-symlinks --exclude '.*' --exclude '*/.*'"
 
 
 class Pagefront(Construct):
-    """A public, read-only MCP server for what is synced to `content_bucket`.
+    """A public, read-only MCP server for what is synced to `content_bucket`, which may be the owner's own.
 
     The stack must be a top-level one that names its region. See `Settings` for the keyword arguments.
     """
@@ -33,12 +39,20 @@ class Pagefront(Construct):
         super().__init__(scope, construct_id)
         settings = complete(settings)
         name = self._account_wide_name()
-        retention_days = settings["log_retention_days"]
+        mount = mount_of(settings)
+        config = Config(self, "Config", path=str(settings["config"])) if settings["config"] else None
+        owners = self._owners_distribution(settings, has_include=bool(config and config.has_include))
 
         signals = Signals(self, "Signals")
-        storage = Storage(self, "Storage", signals=signals, log_retention_days=retention_days)
-        content, releases = storage.content, storage.releases
-        server = Server(self, "Server", releases=releases, settings=settings)
+        storage = Storage(self, "Storage", log_retention_days=settings["log_retention_days"])
+        source = (
+            SourceBucket(self, "Source", signals=signals, settings=settings)
+            if settings["source_bucket"]
+            else None
+        )
+        content: s3.IBucket = source.bucket if source else storage.add_content(signals)
+        releases = storage.releases
+        server = Server(self, "Server", releases=releases, mount=mount, settings=settings)
         edge = Edge(scope_in_us_east_1(self, name), "Edge", settings=settings) if settings["edge"] else None
         domain = (
             Domain(self, "Domain", site_name=name, settings=settings) if settings["domain_name"] else None
@@ -47,18 +61,26 @@ class Pagefront(Construct):
             self,
             "Cdn",
             site_name=name,
+            mount=mount,
             server=server,
             releases=releases,
             edge=edge,
             domain=domain,
+            owners=owners,
             settings=settings,
         )
+        where = {
+            "PAGEFRONT_CONTENT_BUCKET": content.bucket_name,
+            "PAGEFRONT_SOURCE_PREFIX": source.prefix if source else None,
+            "PAGEFRONT_CONFIG": config.location if config else None,
+        }
         indexer = Indexer(
             self,
             "Indexer",
             site_name=name,
             signals=signals,
-            storage=storage,
+            source={variable: value for variable, value in where.items() if value is not None},
+            releases=releases,
             cdn=cdn,
             deployed=[server.bundle.digest, edge.bundle.digest if edge else ""],
             settings=settings,
@@ -80,10 +102,14 @@ class Pagefront(Construct):
         allow(server.function, ["s3:GetObject"], served)
         # Without ListBucket, S3 answers 403 for a missing key, and "no release yet" would look like a fault.
         allow(server.function, ["s3:ListBucket"], [releases.bucket_arn])
-        allow(indexer.function, ["s3:ListBucket"], [content.bucket_arn, releases.bucket_arn])
-        # In place of what an unfinished `publish` has uploaded, it reads the version before.
-        allow(indexer.function, ["s3:ListBucketVersions"], [content.bucket_arn])
-        allow(indexer.function, ["s3:GetObject", "s3:GetObjectVersion"], [content.arn_for_objects("*")])
+        allow(indexer.function, ["s3:ListBucket"], [releases.bucket_arn])
+        assert indexer.function.role
+        if source:
+            source.allow_reading(indexer.function.role)
+        else:
+            # In place of what an unfinished `publish` has uploaded, it reads the version before.
+            allow(indexer.function, ["s3:ListBucket", "s3:ListBucketVersions"], [content.bucket_arn])
+            allow(indexer.function, ["s3:GetObject", "s3:GetObjectVersion"], [content.arn_for_objects("*")])
         allow(
             indexer.function,
             ["s3:GetObject", "s3:PutObject", "s3:DeleteObject"],
@@ -93,7 +119,7 @@ class Pagefront(Construct):
         invalidating = ["cloudfront:CreateInvalidation", "cloudfront:GetInvalidation"]
         allow(indexer.function, invalidating, [cdn.distribution.distribution_arn])
 
-        self.github_role = None
+        self.github_role: iam.Role | None = None
         if subject := settings["github_subject"]:
             github = Github(
                 self,
@@ -103,8 +129,14 @@ class Pagefront(Construct):
                 releases=releases,
                 indexer=indexer.function,
             )
-            github.allow_uploads(content)
+            if source:
+                source.allow_listing(github.role)
+            else:
+                github.allow_uploads(content)
             self.github_role = github.role
+        for role in (indexer.function.role, self.github_role):
+            if config and role:
+                config.allow_reading(role)
 
         self.indexer_function = indexer.function
         self.content_bucket = content
@@ -112,9 +144,38 @@ class Pagefront(Construct):
         self.distribution = cdn.distribution
         self.server_log_group = server.function.log_group
         self.function_url = server.url.url
-        self.mcp_url = f"{cdn.base_url}/mcp"
-        self.sync_command = f"aws s3 sync content/ s3://{content.bucket_name}/ {SYNC_OPTIONS}"
+        self.mcp_url = cdn.base_url + MCP
+        self.sync_command = (
+            None if source else f"aws s3 sync content/ s3://{content.bucket_name}/ {SYNC_OPTIONS}"
+        )
         self.dns_target = cdn.distribution.distribution_domain_name if domain else None
+        self.outputs = add_outputs(
+            self,
+            McpUrl=self.mcp_url,
+            # `publish` writes only to a ContentBucket.
+            ContentBucket=None if source else content.bucket_name,
+            SyncCommand=self.sync_command,
+            SourceBucket=content.bucket_name if source else None,
+            SourcePrefix=source.prefix if source else None,
+            Config=config.location if config else None,
+            ReleaseBucket=releases.bucket_name,
+            ServerLogGroup=self.server_log_group.log_group_name,
+            IndexerFunction=indexer.function.function_name,
+            GithubRoleArn=self.github_role.role_arn if self.github_role else None,
+            FunctionUrl=self.function_url,
+            DnsTarget=self.dns_target,
+            Routes=",".join(mount.groups or ()),
+            DistributionUrl=cdn.own_url if settings["public_url"] else None,
+            **cdn.parts,
+        )
+
+    def _owners_distribution(self, settings: Settings, *, has_include: bool) -> OwnersDistribution | None:
+        if settings["distribution"]:
+            return OwnersDistribution(self, settings["distribution"], has_include=has_include)
+        if not has_include and (settings["distribution_id"] or settings["source_bucket"]):
+            message = UNSEEN_SIGN_IN.format("the distribution that serves your site")
+            cdk.Annotations.of(self).add_warning_v2("pagefront:signIn", message)
+        return None
 
     def _account_wide_name(self) -> str:
         """CloudFront's policies and CloudWatch's dashboards have one name space across all regions."""

@@ -51,22 +51,6 @@ class PagefrontStack(cdk.Stack):
         options.setdefault("description", _DESCRIPTION)
         super().__init__(scope, construct_id, stack_name=stack_name, **options)
         self.pagefront_options = options  # For the site's stacks in us-east-1.
-        self.site = site = Pagefront(self, "Site", **ours)
-
-        outputs = {
-            "McpUrl": (site.mcp_url, "Give this to MCP clients"),
-            "ContentBucket": (site.content_bucket.bucket_name, "Your files; it outlives the stack"),
-            "SyncCommand": (site.sync_command, "Run this to publish"),
-            "ReleaseBucket": (site.release_bucket.bucket_name, "What the indexer builds"),
-            "ServerLogGroup": (site.server_log_group.log_group_name, "One line a request"),
-            "IndexerFunction": (site.indexer_function.function_name, "What publish and rollback call"),
-            "GithubRoleArn": (
-                site.github_role.role_arn if site.github_role else None,
-                "Put this in the repository's variable PAGEFRONT_ROLE_ARN",
-            ),
-            "FunctionUrl": (site.function_url, "The origin; it refuses direct calls"),
-            "DnsTarget": (site.dns_target, "Point the domain here, with a CNAME or an alias"),
-        }
-        for key, (value, description) in outputs.items():
-            if value:
-                cdk.CfnOutput(self, key, value=value, description=description)
+        self.site = Pagefront(self, "Site", **ours)
+        for name, output in self.site.outputs.items():
+            output.override_logical_id(name)

@@ -13,11 +13,22 @@ _KEPT = cdk.RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE
 
 
 class Storage(Construct):
-    def __init__(
-        self, scope: Construct, construct_id: str, *, signals: Signals, log_retention_days: int
-    ) -> None:
+    def __init__(self, scope: Construct, construct_id: str, *, log_retention_days: int) -> None:
         super().__init__(scope, construct_id)
-        self.content = s3.Bucket(
+        self.releases = s3.Bucket(
+            self,
+            "Releases",
+            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
+            encryption=s3.BucketEncryption.S3_MANAGED,
+            enforce_ssl=True,
+            removal_policy=cdk.RemovalPolicy.DESTROY,
+            auto_delete_objects=True,
+        )
+        self._bound_the_emptiers_logs(log_retention_days)
+
+    def add_content(self, signals: Signals) -> s3.Bucket:
+        """For an owner who has no bucket of their own to read."""
+        content = s3.Bucket(
             self,
             "Content",
             block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
@@ -34,20 +45,10 @@ class Storage(Construct):
             ],
             removal_policy=_KEPT,
         )
-        assert self.content.policy
-        self.content.policy.apply_removal_policy(_KEPT)
-        signals.watch(self.content)
-
-        self.releases = s3.Bucket(
-            self,
-            "Releases",
-            block_public_access=s3.BlockPublicAccess.BLOCK_ALL,
-            encryption=s3.BucketEncryption.S3_MANAGED,
-            enforce_ssl=True,
-            removal_policy=cdk.RemovalPolicy.DESTROY,
-            auto_delete_objects=True,
-        )
-        self._bound_the_emptiers_logs(log_retention_days)
+        assert content.policy
+        content.policy.apply_removal_policy(_KEPT)
+        signals.watch(content)
+        return content
 
     def _bound_the_emptiers_logs(self, days: int) -> None:
         """CDK's function that empties buckets, one a stack, would make a log group that never expires."""

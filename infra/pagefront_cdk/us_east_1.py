@@ -57,4 +57,5 @@ def _stage_of(stack: cdk.Stack) -> cdk.Stage:
 
 def weak_reference(value: str) -> str:
     """Across stacks, a plain output. An export in use could not change with the edge's version."""
-    return cdk.Stack.consume_reference(value, cdk.ReferenceStrength.WEAK)
+    is_reference = cdk.Token.is_unresolved(value)
+    return cdk.Stack.consume_reference(value, cdk.ReferenceStrength.WEAK) if is_reference else value

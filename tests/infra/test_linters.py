@@ -7,6 +7,7 @@ import pytest
 from cfnlint.api import ManualArgs, lint
 
 from tests.infra.shapes import SHAPES
+from tests.rehearsal.owner import OwnersStack
 from tests.rehearsal.synth import ACCOUNT, new_app, synthesize
 
 LINT_EXCEPTIONS = {"W3005": "CDK writes DependsOn even where a reference implies it."}
@@ -25,27 +26,37 @@ NAG_EXCEPTIONS = [
         "It uploads any file, and reads any report.",
     ),
     (r"IAM5.*:logs:\*:", "/Edge/WriteLogs/", "A replica logs in whichever region it runs."),
-    ("L1$", "/(Server|Indexer|Edge)/", "The wheels and bytecode are built and tested for Python 3.13."),
+    (r"IAM5.*/www/\*", "/Indexer/Role/", "The indexer reads any file in the site's folder."),
+    (
+        "L1$",
+        "/(Server|Indexer|Edge|Source)/",
+        "The wheels and bytecode are built and tested for Python 3.13.",
+    ),
     ("S1$", "/Storage/", "Both buckets are private, and versioning records each change of content."),
     ("SMG4$", "/OriginSecret/", "It guards public data, and only a deploy can change both copies of it."),
 ]
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", [*SHAPES, "the owner's stack"])
 def test_cfn_lint_passes(shape):
-    for stack in synthesize(**SHAPES[shape]).stacks:
+    assembly = synthesize(**SHAPES[shape]) if shape in SHAPES else OwnersStack().add_pagefront().synth()
+    for stack in assembly.stacks:
         config = ManualArgs(regions=[stack.environment.region], ignore_checks=list(LINT_EXCEPTIONS))
         assert lint(json.dumps(stack.template), config=config) == []
 
 
 def nag(context):
-    """Each finding, as (rule, construct path)."""
     app = new_app(**context)
-    from cdk_nag import AwsSolutionsChecks
-
     from pagefront_cdk import add_stack
 
     add_stack(app, account=ACCOUNT)
+    return findings_in(app)
+
+
+def findings_in(app):
+    """Each finding, as (rule, construct path)."""
+    from cdk_nag import AwsSolutionsChecks
+
     report = AwsSolutionsChecks(app).validate_scope(app)
     return {
         (violation.rule_name, resource.construct_path)
@@ -56,6 +67,10 @@ def nag(context):
 
 def test_cdk_nag_finds_only_what_is_excused_and_every_excuse_is_needed():
     findings = set().union(*(nag(SHAPES[shape]) for shape in ("github", "no edge", "elsewhere")))
+    for shape in ("behind a proxy", "made elsewhere", "made elsewhere, no edge"):
+        findings |= nag(SHAPES[shape])
+    # The owner's bucket and distribution are theirs to answer for.
+    findings |= {each for each in findings_in(OwnersStack().add_pagefront().app) if "/Agents/" in each[1]}
     excused = {
         reason: {(rule, path) for rule, path in findings if re.search(rules, rule) and re.search(paths, path)}
         for rules, paths, reason in NAG_EXCEPTIONS

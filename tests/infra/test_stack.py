@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
@@ -51,6 +52,13 @@ def test_the_outputs_say_where_to_connect_and_how_to_publish():
         f"aws s3 sync content/ s3://{outputs['ContentBucket']}/ "
         "--delete --no-follow-symlinks --exclude '.*' --exclude '*/.*'"
     )
+
+
+def test_the_default_stack_keeps_the_first_releases_logical_ids():
+    """CloudFormation replaces a resource whose id changes. Only the edge's version is meant to."""
+    released = Path(__file__).with_name("released_ids.txt").read_text().split()
+    assert set(released) - synthesize().stacks[0].template["Resources"].keys() == set()
+    assert len(released) > 30
 
 
 def test_sites_in_one_account_share_no_name():

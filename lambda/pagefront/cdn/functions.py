@@ -7,11 +7,55 @@ import json
 import re
 from pathlib import Path
 
+from pagefront.protocol import routes
+from pagefront.protocol.routes import Mount
+
 RUNTIME = "cloudfront-js-2.0"
+# A path with any extension but a page's. /release-1.65 has none. PCRE and JavaScript read this alike.
+ASSET = r"\.(?!html?$)[a-z][a-z0-9]*$"
+# For each event, the line by which the owner's own function does what Pagefront's would have.
+CALLS = {
+    "viewer-request": "if (pagefrontMarkdown(event.request)) return event.request;",
+    "viewer-response": "pagefrontVary(event);",
+}
 
 
-def wrong_path(endpoint: str) -> str:
-    return _filled("wrong_path.js", ENDPOINT=endpoint)
+def origin_id(mount: Mount, name: str) -> str:
+    """On the owner's distribution. It is fixed, because their own function may name it."""
+    return f"pagefront{mount.path.replace('/', '-')}-{name}"
+
+
+def markdown(mount: Mount) -> str:
+    """For both viewer events of the owner's pages, and for the mirrors."""
+    return _filled(
+        "markdown.js",
+        BASE=mount.path,
+        ORIGIN=origin_id(mount, "server"),
+        ASSET=ASSET,
+        WELL_KNOWN=routes.WELL_KNOWN,
+        NO_MARKDOWN=routes.NO_MARKDOWN,
+        MIRROR_AT=routes.MIRROR_AT,
+        PAGE_AT=routes.PAGE_AT,
+    )
+
+
+def markdown_helpers(mount: Mount) -> str:
+    """What goes at the top of a function of the owner's, for it to make one of the `CALLS`."""
+    return markdown(mount).partition("\nfunction handler(")[0]
+
+
+def makes_the_call(code: str, event: str, mount: Mount) -> bool:
+    """Whether the owner's code has the helpers for this path and uses the event's, however it is laid out."""
+    [helper] = re.findall(r"pagefront\w+", CALLS[event])
+    return code.count(f"{helper}(") > 1 and origin_id(mount, "server") in code
+
+
+def files(mount: Mount) -> str:
+    return _filled("files.js", BASE=mount.path)
+
+
+def wrong_path(mount: Mount) -> str:
+    return _filled("wrong_path.js", ENDPOINT=mount.at(routes.MCP))
 
 
 def _filled(name: str, **values: str) -> str:

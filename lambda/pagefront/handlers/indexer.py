@@ -3,6 +3,7 @@
 An event with no records is a direct call, and does not wait for a still bucket. It may hold an `order`.
 """
 
+import json
 import os
 import secrets
 import shutil
@@ -10,7 +11,7 @@ import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -23,8 +24,9 @@ from botocore.session import Session
 from pagefront.handlers.scratch import scratch_folder
 from pagefront.protocol.exchange import EDGE_MEMORY_SECONDS
 from pagefront.publish.builder import Builder
+from pagefront.publish.deployed import SiteBucket, deployed_source
 from pagefront.publish.publisher import Order, Publisher, UnsettledError
-from pagefront.publish.source import BucketSource, Listing
+from pagefront.publish.source import Listing
 from pagefront.publish.uploads import WholeUploads
 from pagefront.release.pointer import Pointer
 from pagefront.release.s3_store import S3Store, s3_client
@@ -39,6 +41,7 @@ class Indexer:
     queue_again: Callable[[], None]
     service: str
     uploads: WholeUploads
+    site_bucket: SiteBucket | None = None
 
     @classmethod
     def from_environment(
@@ -54,7 +57,11 @@ class Indexer:
 
         def invalidate() -> None:
             cloudfront: Any = aws.create_client("cloudfront")
-            batch = {"Paths": {"Quantity": 1, "Items": ["/*"]}, "CallerReference": secrets.token_hex(16)}
+            paths = environ.get("PAGEFRONT_CACHED_PATHS", "/*").split()
+            batch = {
+                "Paths": {"Quantity": len(paths), "Items": paths},
+                "CallerReference": secrets.token_hex(16),
+            }
             where = {"DistributionId": environ["PAGEFRONT_DISTRIBUTION_ID"]}
             started = cloudfront.create_invalidation(**where, InvalidationBatch=batch)["Invalidation"]
             # `status --wait` returns once this is recorded, and its caller then expects the new release.
@@ -72,7 +79,13 @@ class Indexer:
 
         content = S3Store(s3, environ["PAGEFRONT_CONTENT_BUCKET"])
         releases = S3Store(s3, environ["PAGEFRONT_RELEASE_BUCKET"])
-        uploads = WholeUploads(BucketSource(content), releases, content.get_earlier)
+        source, site_bucket = deployed_source(
+            partial(S3Store, s3),
+            environ["PAGEFRONT_CONTENT_BUCKET"],
+            environ.get("PAGEFRONT_SOURCE_PREFIX"),
+            environ.get("PAGEFRONT_CONFIG"),
+        )
+        uploads = WholeUploads(source, releases, content.get_earlier)
         builder = Builder(
             source=uploads,
             store=releases,
@@ -83,9 +96,13 @@ class Indexer:
         )
         hosts = tuple(dict.fromkeys([urlsplit(base_url).netloc, environ["PAGEFRONT_DISTRIBUTION_DOMAIN"]]))
         publisher = Publisher(builder, hosts, environ["PAGEFRONT_DEPLOY"], invalidate, sleep, careful=True)
-        return cls(publisher, queue_again, environ.get("POWERTOOLS_SERVICE_NAME", "pagefront"), uploads)
+        return cls(
+            publisher, queue_again, environ.get("POWERTOOLS_SERVICE_NAME", "pagefront"), uploads, site_bucket
+        )
 
     def __call__(self, event: dict[str, Any], context: LambdaContext) -> None:
+        if event.get("Records") and not any(map(self._may_matter, event["Records"])):
+            return
         logger = Logger(service=self.service)
         metrics = EphemeralMetrics(namespace="Pagefront", service=self.service)
         at_start = context.get_remaining_time_in_millis()
@@ -115,6 +132,15 @@ class Indexer:
             metrics.flush_metrics()
             # The next run takes the live release's cache, which may be another indexer's and newer.
             shutil.rmtree(self.publisher.builder.workspace, ignore_errors=True)
+
+    def _may_matter(self, record: dict[str, Any]) -> bool:
+        """The owner's own bucket may get uploads or logs all day, and each run costs a listing."""
+        try:
+            return not self.site_bucket or self.site_bucket.may_matter(
+                json.loads(record["body"])["detail"]["object"]["key"]
+            )
+        except (LookupError, TypeError, ValueError):  # It is not about an object.
+            return True
 
 
 def _described(pointer: Pointer) -> dict[str, Any]:

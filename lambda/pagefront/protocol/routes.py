@@ -26,6 +26,8 @@ PAGE_AT = f"{INTERNAL}page"  # Before a human page's path, with .md after it: th
 NO_MARKDOWN = "pagefront"
 # On a shared host, every reply names the groups that are routed, so that `verify` knows what to expect.
 GROUPS_HEADER = "x-pagefront-routes"
+# Without origin access control, CloudFront proves itself to the server with a secret in this header.
+ORIGIN_HEADER = "x-pagefront-origin"
 
 GROUPS = ("mcp", "markdown", "llms", "skills", "feed")
 # Many sites have a /posts.json of their own.

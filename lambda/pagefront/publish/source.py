@@ -80,10 +80,14 @@ class FolderSource:
         raise SourceChangedError(entry.key)
 
 
+class ConfigFile(Protocol):
+    def read_bytes(self) -> bytes: ...
+
+
 class ConfiguredSource:
     """Another source's files, with a site.toml from outside it in place of any of its own."""
 
-    def __init__(self, files: Source, config: Path) -> None:
+    def __init__(self, files: Source, config: ConfigFile) -> None:
         self._files = files
         self._config = config
 
