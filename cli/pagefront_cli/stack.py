@@ -1,10 +1,11 @@
 """Finds the deployed stack, and turns what AWS refuses into one clear line."""
 
 import json
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
 
@@ -13,14 +14,15 @@ import click
 from botocore import exceptions
 from botocore.config import Config
 
+from pagefront.publish.deployed import SiteBucket, StoredConfig, deployed_source
 from pagefront.publish.publisher import Order
-from pagefront.publish.source import BucketSource, Source
+from pagefront.publish.source import Source
 from pagefront.release.s3_store import S3Store
 from pagefront.release.store import StoreError
 from pagefront_cli.terminal import safe
 
 AWS_CONFIG = Config(connect_timeout=5, retries={"mode": "standard", "total_max_attempts": 3})
-_OUTPUTS = {"McpUrl", "ContentBucket", "ReleaseBucket", "ServerLogGroup"}
+_OUTPUTS = {"McpUrl", "ReleaseBucket", "ServerLogGroup"}
 _AWS_ERRORS = (exceptions.BotoCoreError, exceptions.ClientError)
 _BAD_CREDENTIALS = (
     "ExpiredToken",
@@ -54,7 +56,28 @@ class Stack:
 
     def source(self) -> Source:
         """It lists what the indexer lists, so that their digests agree."""
-        return BucketSource(self.content)
+        return self._deployed_source[0]
+
+    @property
+    def site_bucket(self) -> SiteBucket | None:
+        """The owner's own bucket, if the stack follows one."""
+        return self._deployed_source[1]
+
+    @cached_property
+    def config(self) -> StoredConfig | None:
+        """The site.toml that was deployed with the stack, if one was."""
+        location = self.outputs.get("Config")
+        return StoredConfig(partial(S3Store, self._s3), location) if location else None
+
+    @cached_property
+    def _deployed_source(self) -> tuple[Source, SiteBucket | None]:
+        theirs = self.outputs.get("SourceBucket")
+        return deployed_source(
+            partial(S3Store, self._s3),
+            theirs or self.outputs["ContentBucket"],
+            self.outputs.get("SourcePrefix", "") if theirs else None,
+            self.outputs.get("Config"),
+        )
 
     def require_indexer(self) -> None:
         if "IndexerFunction" not in self.outputs:
@@ -74,6 +97,8 @@ def deployed_stack(stack: str | None, region: str | None, profile: str | None) -
     """The name and the region come from where `cdk deploy` takes them, not from the AWS profile."""
     context = _cdk_context()
     name = stack or str(context.get("stackName") or "Pagefront")
+    # NAME/SITE picks one of a stack's sites. A stack's ARN has slashes of its own.
+    name, _, site = (name, "", "") if name.startswith("arn:") else name.partition("/")
     region = region or str(context.get("region") or "us-east-1")
     try:
         session = boto3.Session(profile_name=profile, region_name=region)
@@ -81,6 +106,7 @@ def deployed_stack(stack: str | None, region: str | None, profile: str | None) -
             "Stacks"
         ]
         outputs = {output["OutputKey"]: output["OutputValue"] for output in found.get("Outputs", [])}
+        outputs = _of_one_site(outputs, name, site)
         if not outputs.keys() >= _OUTPUTS:
             raise click.ClickException(
                 f"The stack {safe(name)} ({found['StackStatus']}) lacks Pagefront's outputs. "
@@ -89,6 +115,19 @@ def deployed_stack(stack: str | None, region: str | None, profile: str | None) -
         yield Stack(name, region, session, outputs)
     except (*_AWS_ERRORS, StoreError) as error:
         raise click.ClickException(safe(_explain(error, name, region))) from None
+
+
+def _of_one_site(outputs: dict[str, str], stack: str, wanted: str) -> dict[str, str]:
+    """In a stack of the owner's own, the site `Docs` has DocsPagefrontMcpUrl and so on."""
+    sites = sorted(key.removesuffix("PagefrontMcpUrl") for key in outputs if key.endswith("PagefrontMcpUrl"))
+    if not sites or (not wanted and outputs.keys() >= _OUTPUTS and len(sites) > 1):
+        return outputs
+    chosen = [site for site in sites if not wanted or site == re.sub(r"[^A-Za-z0-9]", "", wanted)]
+    if len(chosen) != 1:
+        choices = " or ".join(f"--stack {stack}/{site}" for site in sites)
+        raise click.ClickException(safe(f"Say which site of the stack you mean: {choices}"))
+    prefix = f"{chosen[0]}Pagefront"
+    return {key.removeprefix(prefix): value for key, value in outputs.items() if key.startswith(prefix)}
 
 
 def _explain(error: BaseException, name: str, region: str) -> str:

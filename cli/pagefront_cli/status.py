@@ -12,6 +12,7 @@ from pagefront.publish.source import Listing
 from pagefront.release.pointer import read_pointer
 from pagefront_cli import terminal
 from pagefront_cli.changes import print_changes
+from pagefront_cli.hidden_files import hidden_files
 from pagefront_cli.stack import Stack
 from pagefront_cli.state import State, live_report, read_state
 
@@ -65,6 +66,8 @@ def print_state(stack: Stack, state: State, *, with_warnings: bool = True) -> in
             f"Upload    a publish did not finish, and its changes to {files} are ignored. Publish again"
         )
     problems = [each for each in report.problems if with_warnings or each.severity == "error"]
+    if with_warnings:
+        problems += hidden_files(stack, state.bucket.stored)
     if obstacle := state.obstacle:
         problems.append(Problem(obstacle.path, obstacle.line, "error", obstacle.message))
     terminal.print_problems(problems)

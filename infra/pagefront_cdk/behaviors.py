@@ -149,10 +149,9 @@ class Behaviors:
 
     @cached_property
     def documents_policy(self) -> cloudfront.CachePolicy:
-        # `Vary` does not split CloudFront's cache, so where the server negotiates, Accept is in the key.
-        headers = [] if self._is_shared else ["Accept"]
+        # `Vary` does not split CloudFront's cache, so Accept is in the key.
         longest = self._settings["content_ttl"]
-        return self._cache_policy("documents", longest, headers=headers, parameter="page", gzip=True)
+        return self._cache_policy("documents", longest, headers=["Accept"], parameter="page", gzip=True)
 
     def _cache_policy(
         self,

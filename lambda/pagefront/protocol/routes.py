@@ -104,10 +104,11 @@ class Mount(NamedTuple):
 
     def cached_paths(self) -> list[str]:
         """What to invalidate on a shared distribution: all that is cached of ours, and none of the site's."""
-        # A path's star covers its parameters. Files are cached under their key, which has no path before it.
+        # A path's star covers its parameters.
         documents = [route.path for route in self.routes() if route.kind == "document"]
         paged = {self.at(LLMS), self.at(FEED)}
-        files = [f"{FILES}*"] if self.offers(f"{FILES}*") else []
+        # A function takes the public path off a file's URI, and AWS advises invalidating both forms.
+        files = sorted({f"{FILES}*", self.at(f"{FILES}*")}) if self.offers(f"{FILES}*") else []
         return [self.at(f"{INTERNAL}*"), *files, *(path + "*" * (path in paged) for path in documents)]
 
 

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from pagefront.content.layout import SKILL_FILE
+from pagefront.content.paths import STRUCTURED_EXTENSION
 from pagefront.content.problems import ContentError
 from pagefront.content.readers import reader_for
 from pagefront.content.site import Site, parse_site
@@ -45,7 +46,7 @@ class SiteBucket:
             {
                 path: entry
                 for path, entry in stored.items()
-                if self._has_a_reader(path) or path.startswith(skills)
+                if self._may_be_read(path) or path.startswith(skills)
             }
         )
 
@@ -61,11 +62,16 @@ class SiteBucket:
     def may_matter(self, key: str) -> bool:
         """Whether a change of this key is worth a listing. The hourly run finds what this misses."""
         path = key.removeprefix(self._prefix)
-        return self._has_a_reader(path) or bool(_IN_SKILLS.search(path))
+        return self._may_be_read(path) or bool(_IN_SKILLS.search(path))
 
-    def _has_a_reader(self, path: str) -> bool:
+    def _may_be_read(self, path: str) -> bool:
         sites, data_files = self._settings
-        return any(reader_for(path, site) for site in sites) or composed(path) in data_files
+        may_be_referred_to = bool(sites[0].openapi and STRUCTURED_EXTENSION.search(path))
+        return (
+            may_be_referred_to
+            or any(reader_for(path, site) for site in sites)
+            or composed(path) in data_files
+        )
 
     @cached_property
     def _settings(self) -> tuple[tuple[Site, ...], set[str]]:

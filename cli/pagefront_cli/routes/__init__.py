@@ -1,0 +1,1 @@
+"""pagefront routes."""

@@ -1,0 +1,76 @@
+"""Finds the addresses, from the options or else from the stack, and prints one proxy's rules."""
+
+import json
+from collections.abc import Mapping
+from urllib.parse import urlsplit
+
+import click
+
+from pagefront.protocol.routes import MCP, split_public_url
+from pagefront_cli.public import Public
+from pagefront_cli.routes import cloudfront, nginx
+from pagefront_cli.stack import deployed_stack
+
+# For each proxy: the output that a stack set up for it has, and what to do if the stack lacks that.
+_NEEDS = {
+    "nginx": (
+        "DistributionUrl",
+        "Set publicUrl, with neither distribution nor distributionId, and deploy it.",
+    ),
+    "cloudfront": (
+        "DistributionId",
+        "Set distributionId and publicUrl, and deploy it. With distribution, the stack adds the rules itself.",
+    ),
+}
+
+
+def print_routes(
+    proxy: str, origin: str | None, public_url: str | None, groups: str | None, where: dict[str, str | None]
+) -> None:
+    """The rules go to the standard output, and what else the owner must do to the standard error."""
+    outputs = {} if origin and public_url and not where["stack"] else _outputs(proxy, where)
+    public = Public.from_options(
+        public_url or outputs["McpUrl"].removesuffix(MCP), outputs.get("Routes") if groups is None else groups
+    )
+    if outputs:
+        _require_as_deployed(public, outputs)
+    origin = _checked(origin or outputs["DistributionUrl" if proxy == "nginx" else "FunctionUrl"], public)
+    if proxy == "nginx":
+        text, notes = nginx.rules(origin, public.mount), nginx.notes(public.mount)
+    else:
+        config = cloudfront.Additions(origin, public.mount, outputs)
+        text, notes = json.dumps(config.to_json(), indent=2), config.notes()
+    click.echo(text)
+    for note in (*notes, f"Then run: pagefront verify {public.url}{MCP}"):
+        click.echo(note, err=True)
+
+
+def _outputs(proxy: str, where: dict[str, str | None]) -> dict[str, str]:
+    needed, remedy = _NEEDS[proxy]
+    with deployed_stack(**where) as stack:
+        if needed not in stack.outputs:
+            raise click.ClickException(f"The stack is not set up for {proxy}. {remedy}")
+        return stack.outputs
+
+
+def _require_as_deployed(public: Public, outputs: Mapping[str, str]) -> None:
+    """The server answers under one path, and links to the routes that it was told of."""
+    deployed = Public.from_options(outputs["McpUrl"].removesuffix(MCP), outputs.get("Routes"))
+    if public.mount != deployed.mount:
+        groups = ",".join(deployed.mount.groups or ())
+        raise click.ClickException(
+            f"The stack serves {groups} under {deployed.url}. Change publicUrl or routes, and deploy it first."
+        )
+
+
+def _checked(url: str, public: Public) -> str:
+    """Without its path, since a request keeps the one that it came with."""
+    try:
+        origin, path = split_public_url(url)
+        if path not in ("", public.mount.path):
+            raise ValueError("an address with no path")
+        if urlsplit(origin).netloc == urlsplit(public.origin).netloc:
+            raise ValueError("Pagefront's own address, and not the public one")
+    except ValueError as expected:
+        raise click.BadParameter(f"It must be {expected}.", param_hint="--origin") from None
+    return origin
