@@ -9,6 +9,7 @@ from pagefront.publish.builder import Builder
 from pagefront.publish.publisher import Publisher
 from pagefront.publish.source import BucketSource
 from pagefront.release.s3_store import S3Store
+from tests.cli.conftest import OUTPUTS
 
 
 class Deployed:
@@ -50,6 +51,24 @@ def test_status_shows_the_live_release_and_whether_it_matches_the_bucket(site, p
     assert "matches the live release" in result.output
     site.sync({"a.md": "Edited"})
     assert "not live yet" in pagefront("status").output
+
+
+def test_a_stack_of_the_owners_own_is_read_by_its_sites_names(site, create_stack, pagefront):
+    def of(name):
+        return {
+            f"{name}Pagefront{key}": value
+            for key, value in (OUTPUTS | {"McpUrl": f"https://{name}/mcp"}).items()
+        }
+
+    boto3.client("logs", "us-east-1").create_log_group(logGroupName="server")
+    create_stack("One", outputs=of("Docs") | {"TheirOwn": "1"})
+    create_stack("Two", outputs=of("Docs") | of("MyBlog"))
+    assert "https://Docs/mcp" in pagefront("status", "--stack", "One").output
+    assert "https://MyBlog/mcp" in pagefront("status", "--stack", "Two/My-Blog").output
+    assert pagefront("stats", "--stack", "One").output == "The log has no requests.\n"
+    for name in ("Two", "Two/Shop"):
+        result = pagefront("status", "--stack", name)
+        assert (result.exit_code, "--stack Two/Docs or --stack Two/MyBlog" in result.output) == (1, True)
 
 
 def test_a_change_on_the_second_page_of_the_listing_is_seen(site, pagefront):

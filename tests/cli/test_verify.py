@@ -108,7 +108,7 @@ def test_an_address_where_nothing_listens_is_one_failure(pagefront):
 def test_another_kind_of_server_fails_without_a_traceback_or_its_control_characters(pagefront):
     with listening(lambda request: Reply(200, {}, b"\x1b[2J<html>")) as url:
         result = pagefront("verify", url)
-    assert (result.exit_code, len(outcomes(result, "failed")), "\x1b" in result.output) == (1, 8, False)
+    assert (result.exit_code, len(outcomes(result, "failed")), "\x1b" in result.output) == (1, 1, False)
 
 
 @pytest.mark.parametrize(

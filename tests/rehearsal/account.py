@@ -56,7 +56,52 @@ def provision(deployment):
         s3.create_bucket(Bucket=bucket.ref, **({} if deployment.region == "us-east-1" else location))
         if versioning := bucket.properties.get("VersioningConfiguration"):
             s3.put_bucket_versioning(Bucket=bucket.ref, VersioningConfiguration=versioning)
+    for (bucket, key), path in deployment.files.items():
+        s3.create_bucket(Bucket=bucket, **({} if deployment.region == "us-east-1" else location))
+        s3.put_object(Bucket=bucket, Key=key, Body=path.read_bytes())
     return s3, sqs
+
+
+def run_custom_resource(deployment, request_type):
+    """Runs the code of the resource that turns on a bucket's events, as its role, and gives its answer."""
+    [resource] = [each for each in deployment.resources if each.type == "Custom::PagefrontBucketEvents"]
+    function, answers, module = deployment.named(resource.properties["ServiceToken"]), [], {}
+    exec(function.properties["Code"]["ZipFile"], module)
+    module["boto3"] = boto3.Session(botocore_session=iam.Role(deployment, function).session())
+
+    def receive(request):
+        answers.append(json.loads(request.body))
+        return Reply(200)
+
+    with listening(receive) as url, mock.patch.dict(os.environ, AWS_REGION=deployment.region):
+        event = {"RequestType": request_type, "ResponseURL": url, "ResourceProperties": resource.properties}
+        module["handler"](event | dict.fromkeys(("StackId", "RequestId", "LogicalResourceId"), "1"), None)
+    return answers[0]
+
+
+def announce_to_rules(deployment, bucket, s3, events, fire):
+    """Calls `fire(rule, event)` for each write that a rule matches, while the bucket uses EventBridge."""
+    types = {"PutObject": "Object Created", "DeleteObject": "Object Deleted"}
+
+    def announce(params, model, **_):
+        if params.get("Bucket") != bucket or model.name not in types:
+            return
+        if "EventBridgeConfiguration" in s3.get_bucket_notification_configuration(Bucket=bucket):
+            detail = {"bucket": {"name": bucket}, "object": {"key": params["Key"]}}
+            event = {"source": "aws.s3", "detail-type": types[model.name], "detail": detail}
+            for rule in deployment.all("Events::Rule"):
+                if "EventPattern" in rule.properties and _fits(rule.properties["EventPattern"], event):
+                    fire(rule, event)
+
+    events.register("before-parameter-build.s3", announce)
+
+
+def _fits(pattern, value):
+    if isinstance(pattern, dict):
+        return all(name in value and _fits(each, value[name]) for name, each in pattern.items())
+    return any(
+        value.startswith(each["prefix"]) if isinstance(each, dict) else value == each for each in pattern
+    )
 
 
 def announce_changes(deployment, bucket, events, deliver):

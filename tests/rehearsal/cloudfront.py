@@ -10,7 +10,7 @@ from botocore.exceptions import ClientError
 
 from tests.rehearsal import cloudfront_functions, iam, lambda_edge, policies
 from tests.rehearsal.lambda_edge import EdgeFault
-from tests.rehearsal.loopback import Reply
+from tests.rehearsal.loopback import Reply, Request
 from tests.rehearsal.synth import ACCOUNT
 
 
@@ -31,14 +31,19 @@ class CloudFront:
         self.domain = distribution.attributes["DomainName"]
         self.edge = None
         self.invalidations = []
-        self._config = distribution.properties["DistributionConfig"]
-        assert "CustomErrorResponses" not in self._config, "error pages would replace JSON-RPC errors"
+        self.config = distribution.properties["DistributionConfig"]
         self._deployment, self._function_url, self._s3, self._clock = deployment, function_url, s3, clock
         self._cache = {}
 
     def __call__(self, request):
         behavior = self.behavior(request.path)
         reply = self._answer(request, behavior)
+        for page in self.config.get("CustomErrorResponses", []):  # Whatever the behaviour and the method.
+            if page["ErrorCode"] == reply.status:
+                asked = Request("GET", page["ResponsePagePath"])
+                found = self._fetch(asked, self.behavior(asked.path), None)
+                reply = replace(found, status=page["ResponseCode"])
+                break
         headers = policies.response_headers(
             self._deployment, behavior.get("ResponseHeadersPolicyId"), request
         )
@@ -46,8 +51,10 @@ class CloudFront:
         return _with(reply, headers)
 
     def behavior(self, path):
-        matches = (each for each in self._config["CacheBehaviors"] if fnmatchcase(path, each["PathPattern"]))
-        return next(matches, self._config["DefaultCacheBehavior"])
+        matches = (
+            each for each in self.config.get("CacheBehaviors", []) if fnmatchcase(path, each["PathPattern"])
+        )
+        return next(matches, self.config["DefaultCacheBehavior"])
 
     def invalidate(self, paths):
         self.invalidations.append(paths)
@@ -59,19 +66,34 @@ class CloudFront:
         if request.method not in behavior.get("AllowedMethods", ["GET", "HEAD"]) or (
             readable and request.body
         ):
-            return _error_page(403, "this distribution does not accept that request")
-        for association in behavior.get("FunctionAssociations", []):
-            assert association["EventType"] == "viewer-request"
-            code = self._deployment.named(association["FunctionARN"]).properties["FunctionCode"]
-            request, _ = cloudfront_functions.on_request(code, request)
+            return _error_page(403, "This distribution is not configured to allow the HTTP request method.")
+        associations = behavior.get("FunctionAssociations", [])
+        functions = {
+            each["EventType"]: self._deployment.named(each["FunctionARN"]).properties["FunctionCode"]
+            for each in associations
+        }
+        assert len(functions) == len(associations), "a behaviour has one function an event"
+        origin_id = None
+        if code := functions.get("viewer-request"):
+            request, origin_id = cloudfront_functions.on_request(code, request)
             if isinstance(request, Reply):
                 return _with(request, {"x-cache": "FunctionGeneratedResponse from cloudfront"})
+        if request.path == "/":
+            request = replace(request, path="/" + self.config.get("DefaultRootObject", ""))
+        reply = self._fetch(request, behavior, origin_id)
+        if (code := functions.get("viewer-response")) and reply.status < 400:
+            return cloudfront_functions.on_response(code, request, reply)
+        return reply
+
+    def _fetch(self, request, behavior, origin_id):
+        """A function's URI is in the cache key, and its choice of origin is not."""
+        readable = request.method in ("GET", "HEAD")
         policy = policies.CachePolicy(self._deployment, behavior["CachePolicyId"])
         key, now = policy.key(request), self._clock()
         entry = self._cache.get(key) if readable else None
         if entry and now < entry.expires:
             return _from_cache(entry, request, now)
-        reply = self._forward(request, behavior, policy)
+        reply = self._forward(request, behavior, policy, origin_id or behavior["TargetOriginId"])
         if entry and entry.reply.status < 400 and reply.status >= 500 and now < entry.ends:
             # While the origin fails, an expired object is served.
             self._cache[key] = entry._replace(expires=min(now + policies.ERROR_SECONDS, entry.ends))
@@ -80,8 +102,8 @@ class CloudFront:
             self._cache[key] = _Entry(reply, now, now + lifetime, now + policy.stale_until(reply))
         return reply
 
-    def _forward(self, request, behavior, policy):
-        [origin] = [each for each in self._config["Origins"] if each["Id"] == behavior["TargetOriginId"]]
+    def _forward(self, request, behavior, policy, origin_id):
+        [origin] = [each for each in self.config["Origins"] if each["Id"] == origin_id]
         request = policies.origin_request(
             request, policy, behavior.get("OriginRequestPolicyId"), origin["DomainName"]
         )
@@ -103,6 +125,8 @@ class CloudFront:
             reply = self._from_bucket(
                 self._deployment.named(origin["DomainName"]), request, self._signer(origin, "s3")
             )
+        elif request.headers["host"] != origin["DomainName"]:
+            reply = Reply(403, {"content-type": "application/json"}, b'{"Message":null}')
         else:
             reply = self._function_url(request, signed_by=self._signer(origin, "lambda"))
         return _with(reply, {"x-cache": f"{'Miss' if reply.status < 400 else 'Error'} from cloudfront"})

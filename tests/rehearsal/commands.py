@@ -44,8 +44,11 @@ def _note_parameters(params, context, **_):
 
 
 def _describe(site):
-    outputs = site.deployment.outputs | {"McpUrl": site.mcp_url, "FunctionUrl": site.function_url}
-    listed = [{"OutputKey": key, "OutputValue": value} for key, value in outputs.items()]
+    local = {"McpUrl": site.mcp_url, "FunctionUrl": site.function_url}
+    listed = [
+        {"OutputKey": key, "OutputValue": local.get(key.rpartition("Pagefront")[2], value)}
+        for key, value in site.deployment.stack_outputs.items()
+    ]
     return AWSResponse("", 200, {}, None), {"Stacks": [{"StackStatus": "CREATE_COMPLETE", "Outputs": listed}]}
 
 

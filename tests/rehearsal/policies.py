@@ -19,6 +19,7 @@ MANAGED_CACHE_POLICIES = {
     },
 }
 ALL_VIEWER_EXCEPT_HOST = "b689b0a8-53d0-40ab-baf2-68738e2966ac"
+ALL_VIEWER = "216adef6-5c7f-47e4-b989-5492eafa07d3"
 FORWARDED_BY = {None: (), "acba4595-bd28-49b8-b9fe-13317c0390fa": ("user-agent", "referer")}
 ALWAYS_FORWARDED = ("content-length", "if-none-match")
 
@@ -82,14 +83,15 @@ class CachePolicy:
 
 def origin_request(request, cache_policy, origin_request_policy_id, origin_domain):
     """Only what a policy names goes on to the edge function and the origin."""
-    if origin_request_policy_id == ALL_VIEWER_EXCEPT_HOST:
+    host = request.headers["host"] if origin_request_policy_id == ALL_VIEWER else origin_domain
+    if origin_request_policy_id in (ALL_VIEWER, ALL_VIEWER_EXCEPT_HOST):
         names, query = [name for name in request.headers if not is_disallowed(name)], request.query
     else:
         names = [*cache_policy.headers, *FORWARDED_BY[origin_request_policy_id], *ALWAYS_FORWARDED]
         query = cache_policy.query(request)
     headers = {"user-agent": "Amazon CloudFront"}
     headers |= {name: value for name, value in request.headers.items() if name in names}
-    headers |= cache_policy.encoding(request) | {"host": origin_domain, "x-forwarded-for": "192.0.2.1"}
+    headers |= cache_policy.encoding(request) | {"host": host, "x-forwarded-for": "192.0.2.1"}
     return replace(request, query=query, headers=headers)
 
 

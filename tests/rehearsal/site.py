@@ -6,6 +6,7 @@ with rehearse(toolsListTtl=60) as site:
 """
 
 import json
+import mimetypes
 import os
 import threading
 import time
@@ -15,6 +16,7 @@ from hashlib import md5
 from http.client import HTTPConnection
 from pathlib import Path
 from unittest import mock
+from urllib.parse import urlsplit
 
 from botocore.awsrequest import AWSResponse
 
@@ -52,6 +54,11 @@ class Clock:
         self._now += seconds
 
 
+def type_of(key):
+    """As `aws s3 sync` guesses it."""
+    return mimetypes.guess_type(key)[0] or "binary/octet-stream"
+
+
 @contextmanager
 def rehearse(**settings):
     """Deploys with these settings, named as in cdk.json, and yields the `Site`."""
@@ -65,14 +72,18 @@ class Site:
         self.deployment = deployment
         self.clock = Clock()
         self.s3, self._sqs = account.provision(deployment)
-        self.content_bucket = deployment.outputs["ContentBucket"]
+        self.content_bucket = deployment.outputs.get("SourceBucket") or deployment.outputs["ContentBucket"]
+        self._prefix = deployment.outputs.get("SourcePrefix", "")
+        if "SourceBucket" in deployment.outputs:
+            assert account.run_custom_resource(deployment, "Create")["Status"] == "SUCCESS"
         self.release_bucket = deployment.outputs["ReleaseBucket"]
         self._queued = defaultdict(list)
         self.announce_changes_by(self.s3.meta.events)
         self.origin = FunctionUrl(deployment, self.clock)
         self.cloudfront = CloudFront(deployment, self.origin, self.s3, self.clock)
         self.url = listeners.enter_context(listening(self.cloudfront))
-        self.mcp_url = f"{self.url}/mcp"
+        self._mcp_path = urlsplit(deployment.outputs["McpUrl"]).path
+        self.mcp_url = self.url + self._mcp_path
         self.function_url = listeners.enter_context(listening(self.origin))
 
         self.server_role = Role(deployment, deployment.function("server"))
@@ -88,9 +99,12 @@ class Site:
         self.restart_server()
         self.cold_edges = False
         """Whether each request meets a new instance of the edge function."""
-        for association in self.cloudfront.behavior("/mcp").get("LambdaFunctionAssociations", []):
+        self.replicate_edge()
+
+    def replicate_edge(self):
+        for association in self.cloudfront.behavior(self._mcp_path).get("LambdaFunctionAssociations", []):
             self._start_edge(
-                lambda_edge.check_can_be_replicated(deployment, association["LambdaFunctionARN"])
+                lambda_edge.check_can_be_replicated(self.deployment, association["LambdaFunctionARN"])
             )
 
     # What a client does.
@@ -117,12 +131,15 @@ class Site:
         if isinstance(files, Path):
             paths = [path for path in files.rglob("*") if path.is_file()]
             files = {path.relative_to(files).as_posix(): path.read_bytes() for path in paths}
-        pages = self.s3.get_paginator("list_objects_v2").paginate(Bucket=self.content_bucket)
+        files = {self._prefix + path: content for path, content in files.items()}
+        pages = self.s3.get_paginator("list_objects_v2").paginate(
+            Bucket=self.content_bucket, Prefix=self._prefix
+        )
         stored = {each["Key"]: each["ETag"] for page in pages for each in page.get("Contents", [])}
         for key, content in files.items():
             data = content.encode() if isinstance(content, str) else content
             if stored.get(key) != f'"{md5(data).hexdigest()}"':
-                self.s3.put_object(Bucket=self.content_bucket, Key=key, Body=data)
+                self.s3.put_object(Bucket=self.content_bucket, Key=key, Body=data, ContentType=type_of(key))
         for key in stored.keys() - files.keys():
             self.s3.delete_object(Bucket=self.content_bucket, Key=key)
 
@@ -168,8 +185,11 @@ class Site:
         self.settle()
 
     def announce_changes_by(self, events):
-        bucket = self.deployment.named(self.content_bucket)
-        account.announce_changes(self.deployment, bucket, events, self._deliver)
+        if "SourceBucket" in self.deployment.outputs:
+            account.announce_to_rules(self.deployment, self.content_bucket, self.s3, events, self.fire)
+        else:
+            bucket = self.deployment.named(self.content_bucket)
+            account.announce_changes(self.deployment, bucket, events, self._deliver)
 
     def fire(self, rule, event):
         """Delivers `event` to an EventBridge rule's targets, if their policies let it."""
@@ -184,9 +204,10 @@ class Site:
         self.origin.handler = Server.from_environment(environment, self.clock.monotonic, self.clock)
 
     def environment(self, name):
-        """A function's variables. The site's public address becomes this one, so that links lead here."""
+        """A function's variables. A host that is Pagefront's alone becomes this one, so links lead here."""
         variables = self.deployment.function(name).properties["Environment"]["Variables"]
-        public = self.deployment.outputs["McpUrl"].removesuffix("/mcp")
+        outputs = self.deployment.outputs
+        public = None if "Routes" in outputs else outputs["McpUrl"].removesuffix("/mcp")
         local = {key: self.url if value == public else value for key, value in variables.items()}
         return {"AWS_REGION": self.deployment.region, **local}
 

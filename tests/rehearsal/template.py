@@ -21,7 +21,11 @@ class Resource(NamedTuple):
 class Deployment:
     """Every stack of a cloud assembly. A construct that it cannot resolve is an error, never a guess."""
 
-    def __init__(self, assembly, endpoint="http://127.0.0.1"):
+    def __init__(self, assembly, endpoint="http://127.0.0.1", updating=None):
+        """A resource keeps the name that it has in the deployment that this one is `updating`."""
+        self._given = dict(updating._given) if updating else {}
+        self.files = {}
+        """The path of each asset that is one file, by the bucket and key that CDK gives it."""
         self._endpoint = endpoint
         self._secret = secrets.token_hex(24)
         self.resources = []
@@ -30,7 +34,9 @@ class Deployment:
         for stack in assembly.stacks:
             self._deploy(stack, Path(assembly.directory))
         # These describe the site's own stack, which need not be the last.
-        self.region, self.stack_id, self.outputs = self._main
+        self.region, self.stack_id, self.stack_outputs = self._main
+        # In an owner's stack, each name begins with the site's.
+        self.outputs = {key.rpartition("Pagefront")[2]: value for key, value in self.stack_outputs.items()}
 
     def all(self, type_):
         return [resource for resource in self.resources if resource.type == f"AWS::{type_}"]
@@ -50,8 +56,15 @@ class Deployment:
         self.region = stack.environment.region
         self.stack_id = f"arn:aws:cloudformation:{self.region}:{ACCOUNT}:stack/{stack.stack_name}/1"
         declared = stack.template["Resources"]
-        self._names = {key: self._name(resource["Type"]) for key, resource in declared.items()}
+        self._names = {
+            key: self._given.setdefault((stack.stack_name, key), self._name(resource["Type"]))
+            for key, resource in declared.items()
+        }
         assets = json.loads((directory / f"{stack.id}.assets.json").read_text())["files"]
+        for each in assets.values():
+            if each["source"]["path"].endswith(".toml"):
+                [to] = each["destinations"].values()
+                self.files[to["bucketName"], to["objectKey"]] = directory / each["source"]["path"]
         for key, resource in declared.items():
             properties = self._resolve(resource.get("Properties", {}))
             asset = assets.get(properties.get("Code", {}).get("S3Key", "").removesuffix(".zip"))

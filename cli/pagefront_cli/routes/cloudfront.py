@@ -67,10 +67,10 @@ class Additions:
             )
         if self._mount.has("markdown"):
             yield (
-                "Give FunctionAssociations to each behaviour of yours that serves public pages. Where one has "
-                f"a CloudFront Function on that event, keep it, set its runtime to {functions.RUNTIME}, put "
-                "FunctionCode without its handler at the very top, and add one line to your handler, after "
-                "any sign-in check or redirect:"
+                "Give FunctionAssociations to each behaviour of yours that serves public pages. Where one "
+                f"has a CloudFront Function on that event, keep it, set its runtime to {functions.RUNTIME}, "
+                "put FunctionCode without its handler at the very top, and add one line to your handler, "
+                "after any sign-in check or redirect:"
             )
             yield from (f"  {event}: {call}" for event, call in functions.CALLS.items())
             yield "It cannot be done on a behaviour that forwards Host, or has Lambda@Edge on a viewer event."

@@ -19,7 +19,7 @@ _NEEDS = {
     ),
     "cloudfront": (
         "DistributionId",
-        "Set distributionId and publicUrl, and deploy it. With distribution, the stack adds the rules itself.",
+        "Set distributionId and publicUrl, and deploy it. With distribution, the stack adds the rules.",
     ),
 }
 
@@ -59,7 +59,7 @@ def _require_as_deployed(public: Public, outputs: Mapping[str, str]) -> None:
     if public.mount != deployed.mount:
         groups = ",".join(deployed.mount.groups or ())
         raise click.ClickException(
-            f"The stack serves {groups} under {deployed.url}. Change publicUrl or routes, and deploy it first."
+            f"The stack serves {groups} under {deployed.url}. Set publicUrl or routes, and deploy first."
         )
 
 

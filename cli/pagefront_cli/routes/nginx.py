@@ -14,7 +14,7 @@ from pagefront.protocol.routes import Mount
 _PROXY = f"{routes.INTERNAL}proxy"
 _HEADERS_NOTE = (
     "An add_header in a block cancels those of the blocks around it. Repeat in this server block any that "
-    "your http block has, and repeat the Vary line in any location of yours that serves pages and has its own."
+    "your http block has, and repeat the Vary line in any location that serves pages and has its own."
 )
 _REMOTE = """\
 # CloudFront's addresses change, so its name is looked up as requests come. Use your own resolver.
@@ -30,7 +30,7 @@ proxy_ssl_trusted_certificate /etc/ssl/certs/ca-certificates.crt;
 def rules(origin: str, mount: Mount) -> str:
     parts = [_locations(mount), _proxy(origin, mount)]
     if mount.has("markdown"):
-        parts += [_mirrors(mount), _ranking(), _negotiation(mount)]
+        parts += [_ranking(), _negotiation(mount), _mirrors(mount)]
     return "\n".join(parts).rstrip()
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from pagefront.protocol.routes import CACHED
+from pagefront.protocol.routes import CACHED, MCP, MIRRORS
 from pagefront.protocol.versions import MODERN
 from pagefront_cli.verify.endpoint import Endpoint, NotApplicable, Reply, modern_request, require, result_of
 
@@ -12,8 +12,7 @@ _CACHE_TRIES = 6
 
 def post_is_signed(endpoint: Endpoint) -> str:
     _require_cloudfront(endpoint)
-    # The edge answers lists itself, but it always forwards a read.
-    reply = endpoint.call("resources/read", {"uri": "skill://index.json"})
+    reply = endpoint.last = endpoint.forwarded
     require(reply.status != 403, "the origin refused a POST with HTTP 403")
     result_of(reply, "A forwarded POST")
     if not _has_edge(endpoint):
@@ -23,6 +22,8 @@ def post_is_signed(endpoint: Endpoint) -> str:
 
 def odd_path_is_signed(endpoint: Endpoint) -> str:
     _require_cloudfront(endpoint)
+    if not endpoint.mount.offers(MIRRORS):
+        raise NotApplicable("markdown is not among the routes")
     # No page need have such a name: the server's 404 shows that the signature held.
     for name in ("no%20such%20page", "no+such%2Bpage"):
         status = endpoint.request("GET", f"/{name}.md").status
@@ -57,7 +58,7 @@ def list_is_cached(endpoint: Endpoint) -> str:
 def origin_is_private(endpoint: Endpoint, find_function_url: Callable[[], str]) -> str:
     _require_cloudfront(endpoint)
     origin = find_function_url().rstrip("/")
-    posted = endpoint.post(*modern_request("tools/list", {}), url=f"{origin}/mcp")
+    posted = endpoint.post(*modern_request("tools/list", {}), url=origin + endpoint.mount.at(MCP))
     for method, reply in (("POST", posted), ("GET", endpoint.request("GET", f"{origin}/"))):
         require(reply.status == 403, f"a direct {method} got HTTP {reply.status}, not 403")
     return "403"

@@ -2,23 +2,25 @@
 
 import base64
 import hashlib
+from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 from urllib.parse import quote, urljoin
 
+from pagefront.protocol import routes
+from pagefront.protocol.routes import SKILLS_INDEX
 from pagefront.surfaces.tools.offer import NOT_PUBLISHED
 from pagefront_cli.terminal import counted
-from pagefront_cli.verify.endpoint import Endpoint, NotApplicable, require
+from pagefront_cli.verify.endpoint import Endpoint, NotApplicable, got, require
 
-_SKILLS_INDEX = "/.well-known/agent-skills/index.json"
 _DOCUMENTS = {
-    "/": "text/html",
-    "/llms.txt": "text/plain",
-    "/llms-full.txt": "text/plain",
-    "/posts.json": "application/feed+json",
-    "/mcp/server-card": "application/mcp-server-card+json",
-    "/mcp/deprecation": "text/html",
-    "/.well-known/ai-catalog.json": "application/ai-catalog+json",
-    _SKILLS_INDEX: "application/json",
+    routes.LLMS: "text/plain",
+    routes.LLMS_FULL: "text/plain",
+    routes.FEED: "application/feed+json",
+    routes.CARD: "application/mcp-server-card+json",
+    routes.DEPRECATION: "text/html",
+    routes.AI_CATALOG: "application/ai-catalog+json",
+    SKILLS_INDEX: "application/json",
 }
 
 
@@ -47,11 +49,7 @@ def search_and_read(endpoint: Endpoint) -> str:
 
 def skill_digests(endpoint: Endpoint) -> str:
     skills = list(endpoint.listed("skills/list", "skills"))
-    published = endpoint.request("GET", _SKILLS_INDEX)
-    require(published.status == 200, f"{_SKILLS_INDEX} got HTTP {published.status}")
-    artifacts = published.json()["skills"]
-    names = {skill["frontmatter"]["name"] for skill in skills}
-    require(names == {artifact["name"] for artifact in artifacts}, "skills/list and the web index differ")
+    artifacts = _downloads(endpoint, skills) if endpoint.mount.offers(SKILLS_INDEX) else []
     if not skills:
         raise NotApplicable("the site has no skills")
     files = [file for skill in skills for file in skill["resources"]]
@@ -60,34 +58,56 @@ def skill_digests(endpoint: Endpoint) -> str:
         data = contents["text"].encode() if "text" in contents else base64.b64decode(contents["blob"])
         require(_digest(data) == file["digest"], f"{file['uri']} does not match its digest")
     for artifact in artifacts:
-        reply = endpoint.request("GET", url := urljoin(endpoint.base + _SKILLS_INDEX, artifact["url"]))
+        url = endpoint.here(urljoin(endpoint.origin + SKILLS_INDEX, artifact["url"]))
+        reply = endpoint.request("GET", url)
         require(reply.status == 200, f"{url} got HTTP {reply.status}")
         require(_digest(reply.data) == artifact["digest"], f"{url} does not match its digest")
     return f"{counted(len(files), 'file')} and {counted(len(artifacts), 'download')}"
 
 
+def _downloads(endpoint: Endpoint, skills: list[dict[str, Any]]) -> list[dict[str, str]]:
+    published = endpoint.request("GET", SKILLS_INDEX)
+    is_json = "json" in published.headers.get("content-type", "")
+    require(published.status == 200 and is_json, got(SKILLS_INDEX, published))
+    artifacts = list(published.json()["skills"])
+    names = {skill["frontmatter"]["name"] for skill in skills}
+    require(names == {artifact["name"] for artifact in artifacts}, "skills/list and the web index differ")
+    return artifacts
+
+
 def documents(endpoint: Endpoint) -> str:
-    mirrors = {f"/{quote(page['name'])}.md": "text/markdown" for page in _some_pages(endpoint)[:1]}
-    for path, content_type in {**_DOCUMENTS, **mirrors}.items():
+    mount = endpoint.mount
+    expected = {} if endpoint.is_on_owners_host else {"/": "text/html"}
+    expected |= {path: content_type for path, content_type in _DOCUMENTS.items() if mount.offers(path)}
+    if mount.offers(routes.MIRRORS):
+        expected |= {f"/{quote(page['name'])}.md": "text/markdown" for page in _some_pages(endpoint)[:1]}
+    for path, content_type in expected.items():
         reply = endpoint.request("GET", path)
-        if reply.status == 302 and path == "/llms-full.txt":  # It may be hundreds of megabytes.
-            path = urljoin(endpoint.base, reply.headers["location"])
+        is_ours = not endpoint.is_on_owners_host or routes.GROUPS_HEADER in reply.headers
+        require(is_ours, f"{got(mount.at(path), reply)}, and not from Pagefront")
+        if reply.status == 302 and path == routes.LLMS_FULL:  # It may be hundreds of megabytes.
+            path = endpoint.here(urljoin(endpoint.base, reply.headers["location"]))
             reply = endpoint.request("HEAD", path)
         require(reply.status == 200, f"{path} got HTTP {reply.status}")
         sent_type = reply.headers.get("content-type", "")
         require(sent_type.startswith(content_type), f"{path} is {sent_type or 'untyped'}, not {content_type}")
         require("etag" in reply.headers, f"{path} has no ETag")
-    card = endpoint.request("GET", "/mcp/server-card").json()
+    card = endpoint.request("GET", routes.CARD).json()
     require(
         card["remotes"][0]["url"].startswith("http"),
         "the server card has no address: the indexer has not run",
     )
-    return counted(len(_DOCUMENTS) + len(mirrors), "document")
+    return counted(len(expected), "document")
+
+
+def listed_pages(endpoint: Endpoint) -> Iterator[dict[str, str]]:
+    return (
+        each for each in endpoint.listed("resources/list", "resources") if each["uri"].startswith("page:")
+    )
 
 
 def _some_pages(endpoint: Endpoint) -> list[dict[str, str]]:
-    resources = endpoint.listed("resources/list", "resources")
-    return list(islice((resource for resource in resources if resource["uri"].startswith("page:")), 10))
+    return list(islice(listed_pages(endpoint), 10))
 
 
 def _digest(data: bytes) -> str:

@@ -4,14 +4,16 @@ import json
 from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
+from urllib.parse import urlsplit
 
 import urllib3
 
 from pagefront import __version__
+from pagefront.protocol.routes import CARD, GROUPS_HEADER, MCP, Mount
 from pagefront.protocol.versions import CAPABILITIES_KEY, CLIENT_INFO_KEY, MODERN, VERSION_KEY
 
 CLIENT_INFO = {"name": "pagefront-verify", "version": __version__}
-_MAX_PAGES = 100
+_MAX_PAGES = 100  # Of a list, so that a cursor that never ends cannot hang the command.
 
 Reply = urllib3.BaseHTTPResponse
 
@@ -21,11 +23,15 @@ class CheckError(Exception):
 
 
 class UnreachableError(CheckError):
-    pass
+    """No reply came."""
 
 
 class NotApplicable(Exception):
-    pass
+    """The check is reported as skipped, for this reason."""
+
+
+class Irrelevant(Exception):
+    """The check is for another kind of deployment, and is not reported."""
 
 
 def require(condition: object, seen: str) -> None:
@@ -34,17 +40,24 @@ def require(condition: object, seen: str) -> None:
 
 
 class Endpoint:
+    """Pagefront at one address. `last` is the latest reply, which may show what is in the way."""
+
     def __init__(self, url: str) -> None:
-        self.base = url.rstrip("/").removesuffix("/mcp")
-        self.url = f"{self.base}/mcp"
+        self.base = url.rstrip("/").removesuffix(MCP)
+        self.url = self.base + MCP
+        self.origin = origin_of(self.base)
+        self._path = self.base.removeprefix(self.origin)
+        self.last: Reply | None = None
         # Each reply is judged as it came: no retries, and no redirects.
         self._pool = urllib3.PoolManager(retries=False, timeout=urllib3.Timeout(connect=10, read=35))
 
     def request(self, method: str, url: str, headers: dict[str, str] | None = None, **options: Any) -> Reply:
+        """`url` may be a path in the table of routes."""
         headers = {"user-agent": f"pagefront-verify/{__version__}", **(headers or {})}
-        url = self.base + url if url.startswith("/") else url
+        url = self.origin + Mount(self._path).at(url) if url.startswith("/") else url
         try:
-            return self._pool.request(method, url, headers=headers, **options)
+            self.last = self._pool.request(method, url, headers=headers, **options)
+            return self.last
         except urllib3.exceptions.HTTPError as error:
             raise UnreachableError(f"{url} cannot be reached: {error}") from None
 
@@ -76,9 +89,45 @@ class Endpoint:
     def preflight(self) -> Reply:
         return self.request("OPTIONS", self.url)
 
+    @cached_property
+    def forwarded(self) -> Reply:
+        """A reply of the server's own. The edge answers lists itself, but it always forwards a read."""
+        return self.call("resources/read", {"uri": "skill://index.json"})
+
+    @property
+    def mount(self) -> Mount:
+        groups = self.forwarded.headers.get(GROUPS_HEADER)
+        return Mount(self._path, tuple(groups.split(", ")) if groups else None)
+
+    @property
+    def is_on_owners_host(self) -> bool:
+        return self.mount.groups is not None
+
+    @cached_property
+    def _public_origin(self) -> str:
+        card = self.request("GET", CARD)
+        require(card.status == 200 and "json" in card.headers.get("content-type", ""), got(CARD, card))
+        return origin_of(card.json()["remotes"][0]["url"])
+
+    def here(self, url: str) -> str:
+        """A link that Pagefront emitted, on the host under test, which may be a staging copy of its own."""
+        is_public = self.is_on_owners_host and origin_of(url) == self._public_origin
+        return self.origin + url.removeprefix(origin_of(url)) if is_public else url
+
     @property
     def behind_cloudfront(self) -> bool:
         return "x-amz-cf-id" in self.preflight.headers
+
+
+def origin_of(url: str) -> str:
+    parts = urlsplit(url)
+    return url[: len(f"{parts.scheme}://{parts.netloc}")] if parts.netloc else ""
+
+
+def got(what: str, reply: Reply) -> str:
+    return (
+        f"{what} got HTTP {reply.status} ({reply.headers.get('content-type', 'untyped').partition(';')[0]})"
+    )
 
 
 def modern_request(

@@ -72,8 +72,11 @@ def headers_checked(endpoint: Endpoint) -> str:
 
 def oauth_probes(endpoint: Endpoint) -> str:
     for name in ("oauth-protected-resource", "oauth-protected-resource/mcp", "oauth-authorization-server"):
-        status = endpoint.request("GET", f"/.well-known/{name}").status
+        reply = endpoint.request("GET", f"/.well-known/{name}")
+        # These paths stay the owner's, whose bucket answers 403 for a missing file, and who may use OAuth.
+        is_no_page = reply.status != 200 or "json" in reply.headers.get("content-type", "")
         require(
-            status == 404, f"/.well-known/{name} got HTTP {status}, which makes clients ask for a sign-in"
+            is_no_page if endpoint.is_on_owners_host else reply.status == 404,
+            f"/.well-known/{name} got HTTP {reply.status}, which makes clients ask for a sign-in",
         )
-    return "404"
+    return "no page answers them" if endpoint.is_on_owners_host else "404"

@@ -9,18 +9,22 @@ import click
 
 from pagefront_cli.stack import deployed_stack
 from pagefront_cli.terminal import safe
-from pagefront_cli.verify import cloudfront_checks, content_checks, protocol_checks
-from pagefront_cli.verify.endpoint import CheckError, Endpoint, NotApplicable, UnreachableError
+from pagefront_cli.verify import cloudfront_checks, content_checks, obstacles, protocol_checks, site_checks
+from pagefront_cli.verify.endpoint import CheckError, Endpoint, Irrelevant, NotApplicable, UnreachableError
 
 _COLOURS = {"passed": "green", "failed": "red", "skipped": "yellow"}
 
 
 class Check(NamedTuple):
+    """Its cause and remedy are given unless the reply that failed it shows others."""
+
     name: str
     run: Callable[[Endpoint], str]
     cause: str
     remedy: str
     others_depend_on_it: bool = False
+    # What a sound site answers here when only this check's own cause is at work.
+    expected_obstacles: tuple[obstacles.Diagnosis, ...] = ()
 
 
 _REACHABLE = Check(
@@ -49,14 +53,21 @@ def verify(url: str, function_url: str | None, where: dict[str, str | None]) -> 
 
 
 def _report(check: Check, endpoint: Endpoint) -> str:
+    endpoint.last = None
     try:
         outcome, detail = "passed", check.run(endpoint)
+    except Irrelevant:
+        return "irrelevant"
     except NotApplicable as reason:
         outcome, detail = "skipped", str(reason)
     except CheckError as error:
         outcome, detail = "failed", str(error)
         if isinstance(error, UnreachableError):
             check = check._replace(cause=_REACHABLE.cause, remedy=_REACHABLE.remedy)
+        elif (
+            found := endpoint.last and obstacles.diagnose(endpoint.last)
+        ) and found not in check.expected_obstacles:
+            check = check._replace(cause=found.cause, remedy=found.remedy)
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         outcome, detail = "failed", f"a reply has an unexpected shape ({error!r})"
     click.echo(f"{click.style(f'{outcome:<7}', fg=_COLOURS[outcome])}  {check.name}: {safe(detail[:500])}")
@@ -79,6 +90,12 @@ def _function_url_from_stack(endpoint: Endpoint, where: dict[str, str | None]) -
 def _checks(find_function_url: Callable[[], str]) -> list[Check]:
     redeploy = "Run `cdk diff` and `cdk deploy`, and undo any change made in the console."
     return [
+        Check(
+            "a POST reaches Pagefront",
+            site_checks.reaches_pagefront,
+            *obstacles.MISSING_ROUTE,
+            others_depend_on_it=True,
+        ),
         Check(
             "a POST passes origin access control",
             cloudfront_checks.post_is_signed,
@@ -115,7 +132,7 @@ def _checks(find_function_url: Callable[[], str]) -> list[Check]:
             "search and read",
             content_checks.search_and_read,
             "No content has been synced, the build is not done, or the server cannot read the release.",
-            "Run the SyncCommand output, then `pagefront status --wait`.",
+            "Publish or deploy the site, then run `pagefront status --wait`.",
         ),
         Check(
             "skill digests",
@@ -140,6 +157,24 @@ def _checks(find_function_url: Callable[[], str]) -> list[Check]:
             protocol_checks.oauth_probes,
             "A custom error page, a web ACL or another behaviour answers for /.well-known/.",
             "Remove it, so that those paths reach the server.",
+        ),
+        Check("errors reach the client", site_checks.errors_arrive, *obstacles.FALLBACK),
+        Check("agents are let in", site_checks.agents_are_let_in, *obstacles.BOT_RULE),
+        Check(
+            "pages negotiate",
+            site_checks.negotiation,
+            "The rule for markdown is not on the behaviour or location that serves this page, your own "
+            "function lacks Pagefront's line, or a cache in front ignores Accept.",
+            "Add what `cdk synth` or `pagefront routes` prints. Where that cannot be done, agents still have "
+            "each page at its path with .md.",
+            expected_obstacles=(obstacles.FALLBACK, obstacles.MISSING_ROUTE),
+        ),
+        Check(
+            "cited pages are public",
+            site_checks.cited_pages,
+            "With 401, 403 or a redirect, the page is behind a sign-in that Pagefront does not share. "
+            "Otherwise, and for S3's 403 too, it is not at that URL.",
+            "List only the public pages in site.toml's `include`, and check its `url`.",
         ),
         Check(
             "tools/list comes from the cache",

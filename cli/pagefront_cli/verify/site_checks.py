@@ -1,0 +1,152 @@
+"""Checks of the owner's own site, and of how Pagefront sits in it."""
+
+import re
+import secrets
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import chain, islice, zip_longest
+from urllib.parse import urljoin, urlsplit
+
+from urllib3.util import SKIP_HEADER
+
+from pagefront.protocol.policy import is_loopback
+from pagefront.protocol.routes import MIRRORS
+from pagefront_cli.terminal import counted
+from pagefront_cli.verify.content_checks import listed_pages
+from pagefront_cli.verify.endpoint import (
+    CheckError,
+    Endpoint,
+    Irrelevant,
+    NotApplicable,
+    Reply,
+    UnreachableError,
+    got,
+    message_of,
+    modern_request,
+    origin_of,
+    require,
+)
+from pagefront_cli.verify.obstacles import diagnose
+
+_BROWSER = {"accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"}
+_AGENT = {"accept": "text/markdown, text/html;q=0.9"}
+# Enough to reach each section of most sites, at two requests a page.
+_SAMPLE_PAGES = 40
+_MAX_REDIRECTS = 3
+_SIGN_IN_PAGE = re.compile(r"(?i)log-?in|sign[-_]?in|\bo?auth|\bsso\b|saml")
+_CITED = re.compile(r"^URL: (\S+)", re.MULTILINE)
+
+
+def reaches_pagefront(endpoint: Endpoint) -> str:
+    """Only a failure is reported. One without a known cause is left to the checks that follow."""
+    reply = endpoint.forwarded
+    require(not diagnose(reply), got(f"a POST to {endpoint.url}", reply))
+    raise Irrelevant
+
+
+def errors_arrive(endpoint: Endpoint) -> str:
+    _require_owners_host(endpoint)
+    probes = [lambda: ("an unknown method", endpoint.call("no/such-method"))]
+    if endpoint.mount.offers(MIRRORS):
+        probes.append(lambda: ("a missing .md", endpoint.request("GET", f"/{secrets.token_hex(8)}.md")))
+    replaced = []
+    for what, reply in (probe() for probe in probes):
+        require(reply.status >= 400, f"{got(what, reply)}, not 404")
+        replaced += [what] * reply.headers.get("content-type", "").startswith("text/html")
+    if replaced:
+        return f"the status does, but your error page replaces the message for {' and '.join(replaced)}"
+    return "intact"
+
+
+def agents_are_let_in(endpoint: Endpoint) -> str:
+    _require_owners_host(endpoint)
+    message, headers = modern_request("tools/list", {})
+    for who, agent in (("no User-Agent", SKIP_HEADER), ("a library's User-Agent", "python-httpx/0.28")):
+        message_of(endpoint.post(message, headers | {"user-agent": agent}), f"A call with {who}")
+    return "with no User-Agent, and with a library's"
+
+
+def negotiation(endpoint: Endpoint) -> str:
+    _require_owners_host(endpoint)
+    if not endpoint.mount.has("markdown"):
+        raise NotApplicable("markdown is not among the routes")
+    below = (url for url in _cited_urls(endpoint) if url.startswith(f"{endpoint.base}/"))
+    pages = (_as_a_browser(endpoint, url) for url in below if not url.endswith(".md"))
+    url = next((url for url, reply in pages if reply.status == 200), None)
+    if not url:
+        raise NotApplicable(f"no page that opens is cited under {endpoint.base}/")
+    markdown = endpoint.request("GET", url, _AGENT)
+    require(_has_type(markdown, "text/markdown"), got(f"asking {url} for markdown", markdown))
+    # After the markdown, so that a cache that mixes the two would show it.
+    for who, headers in (("a browser", _BROWSER), ("*/*", {"accept": "*/*"})):
+        reply = endpoint.request("GET", url, headers)
+        require(_has_type(reply, "text/html"), got(f"{who} at {url}", reply))
+    for form, each in (("markdown", markdown), ("HTML", reply)):
+        varies = re.search(r"(?i)(^|,)\s*(accept|\*)\s*(,|$)", each.headers.get("vary", ""))
+        require(varies, f"the {form} at {url} lacks Vary: Accept, so a cache may mix the two")
+    return f"{url} gives markdown to an agent, and HTML to a browser"
+
+
+def cited_pages(endpoint: Endpoint) -> str:
+    """A server on this machine may be a preview, whose pages are not on the real site yet."""
+    urls = _cited_urls(endpoint)
+    is_preview = is_loopback(urlsplit(endpoint.origin).netloc)
+    first = next(urls, "")
+    if not first or (is_preview and not is_loopback(urlsplit(first).netloc)):
+        raise Irrelevant
+    if not endpoint.is_on_owners_host and origin_of(first) == endpoint.origin:
+        raise Irrelevant  # There is no other site.
+    asked = [url for url in chain([first], urls) if not is_preview or is_loopback(urlsplit(url).netloc)]
+    try:
+        opened = {url: _as_a_browser(endpoint, url) for url in asked}
+    except UnreachableError as error:
+        raise NotApplicable(str(error)) from None
+    endpoint.last = None  # These replies are the site's, and rightly so.
+    for url, (_, reply) in opened.items():
+        if reply.status in (401, 403) or _leads_to_sign_in(url, reply):
+            raise CheckError(f"{url} got HTTP {reply.status}, but Pagefront gives its text to anyone")
+    missing = [got(url, reply) for url, (_, reply) in opened.items() if reply.status >= 400]
+    if not missing:
+        return f"tried {counted(len(opened), 'page')}"
+    seen = f"{missing[0]}; {len(missing)} of {len(opened)} do not open"
+    # A site on another host is published apart, and may be a few pages behind.
+    require(len(missing) < len(opened) and not endpoint.is_on_owners_host, seen)
+    raise NotApplicable(seen)
+
+
+def _cited_urls(endpoint: Endpoint) -> Iterator[str]:
+    """From each folder in turn, the shallowest first, since a sign-in guards a folder."""
+    folders = defaultdict(list)
+    for page in listed_pages(endpoint):
+        folders[tuple(page["name"].split("/")[:-1][:2])].append(page["uri"])
+    in_turn = zip_longest(*(folders[folder] for folder in sorted(folders, key=len)))
+    for uri in islice(filter(None, chain.from_iterable(in_turn)), _SAMPLE_PAGES):
+        text = endpoint.result("resources/read", uri=uri)["contents"][0]["text"]
+        if cited := _CITED.search(text):
+            yield endpoint.here(cited[1])
+
+
+def _as_a_browser(endpoint: Endpoint, url: str) -> tuple[str, Reply]:
+    """Where the request ends, and its reply. It follows no redirect to another host or to a sign-in."""
+    reply = endpoint.request("GET", url, _BROWSER)
+    for _ in range(_MAX_REDIRECTS):
+        target = urljoin(url, reply.get_redirect_location() or url)
+        if target == url or origin_of(target) != origin_of(url) or _leads_to_sign_in(url, reply):
+            break
+        url, reply = target, endpoint.request("GET", target, _BROWSER)
+    return url, reply
+
+
+def _leads_to_sign_in(url: str, reply: Reply) -> bool:
+    """A page about signing in may redirect too, so the word must be new."""
+    target = urljoin(url, reply.get_redirect_location() or url)
+    return len(_SIGN_IN_PAGE.findall(target)) > len(_SIGN_IN_PAGE.findall(url))
+
+
+def _has_type(reply: Reply, content_type: str) -> bool:
+    return reply.status == 200 and reply.headers.get("content-type", "").startswith(content_type)
+
+
+def _require_owners_host(endpoint: Endpoint) -> None:
+    if not endpoint.is_on_owners_host:
+        raise Irrelevant
