@@ -20,11 +20,12 @@ MARKDOWN = {"accept": "text/markdown"}
 # A common block for assets, whose pattern would win over a plain prefix.
 THEIR_LOCATIONS = r"location ~* \.(js|png|txt|json|gz|md)$ { expires 1y; } error_page 404 /docs/404.html;"
 CONFIGURATION = """
-daemon off; master_process off; pid nginx.pid; events {}
+user %s %s; daemon off; master_process off; pid nginx.pid; events {}
 http {
     types { text/html html; text/javascript js; image/png png; text/plain txt; }
     access_log off;
-    client_body_temp_path tmp; proxy_temp_path tmp; fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
+    client_body_temp_path tmp; proxy_temp_path tmp;
+    fastcgi_temp_path tmp; uwsgi_temp_path tmp; scgi_temp_path tmp;
     server {
         listen 127.0.0.1:%d;
         root %s;
@@ -52,7 +53,8 @@ def free_port():
 def command(folder, port, root, lines):
     if not shutil.which("nginx"):
         leave_out("Left out: nginx is not on PATH.")
-    (folder / "nginx.conf").write_text(CONFIGURATION % (port, root, lines))
+    # Run as root, nginx looks for a default group that not every system has.
+    (folder / "nginx.conf").write_text(CONFIGURATION % (folder.owner(), folder.group(), port, root, lines))
     return ["nginx", "-p", folder, "-e", folder / "error.log", "-c", folder / "nginx.conf"]
 
 

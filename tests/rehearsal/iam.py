@@ -16,6 +16,8 @@ ACTIONS = {
     "HeadBucket": "ListBucket",
     "ListObjectsV2": "ListBucket",
     "ListObjectVersions": "ListBucketVersions",
+    "GetBucketNotificationConfiguration": "GetBucketNotification",
+    "PutBucketNotificationConfiguration": "PutBucketNotification",
     "Invoke": "InvokeFunction",
     "DeleteObjects": "DeleteObject",
     "CreateMultipartUpload": "PutObject",

@@ -75,7 +75,8 @@ class Site:
         self.content_bucket = deployment.outputs.get("SourceBucket") or deployment.outputs["ContentBucket"]
         self._prefix = deployment.outputs.get("SourcePrefix", "")
         if "SourceBucket" in deployment.outputs:
-            assert account.run_custom_resource(deployment, "Create")["Status"] == "SUCCESS"
+            answer = account.run_custom_resource(deployment, "Create")
+            assert answer["Status"] == "SUCCESS", answer
         self.release_bucket = deployment.outputs["ReleaseBucket"]
         self._queued = defaultdict(list)
         self.announce_changes_by(self.s3.meta.events)

@@ -28,7 +28,7 @@ THEIR_QUEUE = {
 
 
 def everything(deployment, s3, cloudfront=None):
-    """What a browser, curl and an image tag get at each of the owner's URLs, through a cache that is empty."""
+    """What a browser, curl and an image tag get at each of the owner's URLs."""
     cloudfront = cloudfront or CloudFront(deployment, None, s3, Clock())
     requests = [
         Request(method, path, "v=1", {"host": HOST, "accept": accept})
@@ -219,7 +219,7 @@ def test_verify_passes_and_names_what_is_in_the_way(owner):
 
 
 def as_in_a_template(value):
-    """CloudFormation has a plain list where the API has a quantity and items, and leaves out what is empty."""
+    """CloudFormation has a plain list where the API has a quantity and items."""
     if not isinstance(value, dict):
         return value
     if "Quantity" in value:
