@@ -82,13 +82,13 @@ def settle(outlines: Mapping[str, Outline], site: Site) -> Settled:
         settled[path] = outlines[path]._replace(heads=[head._replace(meta=meta, repeats=original)])
 
     home = pages.get("index.html")
+    # A home page that has no title goes by its file's name, which is no name for a site.
+    home_title = home.head.meta.title if home and (home.built.full_title or home.built.first_heading) else ""
     own = [page.head.meta.description for page in pages.values() if page.head.meta.language == site.language]
     site = replace(
         site,
         url=url,
-        title=site.title
-        or site.name
-        or one_line(names.get(site.language) or (home.head.meta.title if home else ""), _MAX_SITE_TITLE),
+        title=site.title or site.name or one_line(names.get(site.language) or home_title, _MAX_SITE_TITLE),
         description=site.description
         or _commonest(text for text in own if text in descriptions)
         or (home.head.meta.description if home else ""),
