@@ -132,7 +132,7 @@ def test_each_public_operation_is_a_page(harbour):
     assert [item["id"] for item in found(harbour, method="post")["items"]] == [BOOK]
 
 
-@pytest.mark.parametrize("query", ["book a berth", "bookBerth"])
+@pytest.mark.parametrize("query", ["book a berth", "bookBerth", "berth is taken", "how long it stays"])
 def test_the_first_search_result_has_a_whole_request(harbour, query):
     assert command(harbour.search(query)[0]["text"]) == [
         *("curl", "-X", "POST", "https://eu.harbour.example/v2/ports/{port}/berths"),

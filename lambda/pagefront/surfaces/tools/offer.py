@@ -8,7 +8,7 @@ from pagefront.protocol.http import json_text
 from pagefront.release.pointer import Manifest
 from pagefront.surfaces.arguments import Arguments, ToolError
 from pagefront.surfaces.cursors import CursorError
-from pagefront.surfaces.tools import collection, fetch, get_article, list_articles, search
+from pagefront.surfaces.tools import fetch, get_article, list_articles, search
 from pagefront.surfaces.tools.tool import Tool
 from pagefront.surfaces.view import View
 
@@ -21,7 +21,10 @@ _BUILT_IN = (search.tool, list_articles.tool, get_article.tool, fetch.tool)
 def offered_tools(site: Manifest) -> dict[str, Tool]:
     """By name. A later version's release may name a tool that this server lacks, which is left out."""
     tools = [tool for make in _BUILT_IN if (tool := make(site)).name in site.tools]
-    tools += map(collection.tool, site.collections)
+    if site.collections:
+        from pagefront.surfaces.tools import collection  # Here, so that other sites start no slower.
+
+        tools += map(collection.tool, site.collections)
     if not site.id:
         tools = [tool._replace(description=f"{tool.description} {NOT_PUBLISHED}") for tool in tools]
     return {tool.name: tool for tool in tools}
