@@ -9,7 +9,7 @@ import click
 
 from pagefront import __version__
 
-DEFAULT_PORT = 8787
+DEFAULT_PORT = 8787  # Clear of the ports on which site generators preview.
 
 F = TypeVar("F", bound=Callable[..., Any])
 _folder = click.argument(

@@ -13,6 +13,8 @@ PROJECT_KEY = "pagefront"
 
 
 class SiteFiles(NamedTuple):
+    """Where a site is on this machine."""
+
     folder: Path
     config: Path | None  # A site.toml from outside the folder.
 

@@ -15,8 +15,8 @@ from pagefront.content.problems import Problem
 from pagefront.publish import read
 from pagefront.publish.report import Report
 
-_QUIET_SECONDS = 2
-_EXAMPLES = 3
+_QUIET_SECONDS = 2  # Between lines of progress in a log, so that a quick build prints none.
+_EXAMPLES = 3  # Of one kind of warning: enough to see the pattern.
 
 
 def safe(text: object) -> str:

@@ -19,7 +19,7 @@ from pagefront.publish.uploads import ABSENT, LEASE_SECONDS, FileChange, Snapsho
 from pagefront.release.store import ConflictError, Entry, Store, StoreError
 
 _THREADS = 10  # As many as the client has connections.
-_RENEW_SECONDS = LEASE_SECONDS / 4
+_RENEW_SECONDS = LEASE_SECONDS / 4  # So that a slow request or two does not lose the lease.
 _OVERTAKEN = "Another publish or sync is changing the content, so this one has stopped. Try again after it."
 
 
@@ -30,6 +30,8 @@ def entry_for(path: str, data: bytes) -> Entry:
 
 @dataclass
 class Plan:
+    """The bucket as it is, and its listing once the upload is done."""
+
     bucket: Snapshot
     result: Listing
 

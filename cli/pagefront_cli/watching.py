@@ -10,6 +10,7 @@ import watchfiles
 from pagefront.content.layout import is_private
 from pagefront_cli.project_files import SiteFiles
 
+# How often it looks for what a watch cannot see: a new folder, or a change to the outside site.toml.
 _TICK_MILLISECONDS = 300
 # A generator writes in bursts. A build waits for a pause this long, but for no more than the longest wait.
 _PAUSE_MILLISECONDS = 200

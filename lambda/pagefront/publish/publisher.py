@@ -31,9 +31,10 @@ from pagefront.release.pointer import (
 )
 from pagefront.release.store import ConflictError, MissingError
 
+# Each may be a whole build. After these, the queue brings another run.
 _MAX_ATTEMPTS = 5
-_NEEDED = (keys.CATALOG, keys.PACK, keys.INDEX)
-KEPT_RELEASES = 5
+_NEEDED_TO_SERVE = (keys.CATALOG, keys.PACK, keys.INDEX)
+KEPT_RELEASES = 5  # Enough to get behind a fault that a few publishes went by.
 # A sync writes many files a second, but pauses while it compares those that it will skip.
 STILL_SECONDS = 15
 # A bucket that is never still must not go unpublished. This leaves a build two thirds of the indexer's time.
@@ -61,12 +62,14 @@ class _Run:
 
     order: Order
     waits_left: int
-    built: Manifest = field(default_factory=Manifest)
+    built: Manifest = field(default_factory=Manifest)  # Its latest build, which a retry may use again.
     made: set[str] = field(default_factory=set)  # The folders that it wrote, which no other run knows of.
 
 
 @dataclass
 class Publisher:
+    """Moves the pointer, the one object that names the live release, and clears up after each move."""
+
     builder: Builder
     hosts: tuple[str, ...] = ()
     deploy: str = ""  # Changes with the deployed code and settings.
@@ -82,7 +85,7 @@ class Publisher:
     ) -> Pointer:
         """With `wait`, changed content is built only once it has stopped changing."""
         run = _Run(order, MAX_WAIT_SECONDS // STILL_SECONDS if wait else 0)
-        pointer, etag = self._settle(run, has_time)
+        pointer, etag = self._update_pointer(run, has_time)
         pointer = self._clear_old_copies(pointer, etag)
         self._archive.clean_up(pointer, self.builder.clock() - self.keep_seconds, run.made)
         return pointer
@@ -91,14 +94,14 @@ class Publisher:
     def _archive(self) -> Archive:
         return Archive(self.builder.store, self.builder.workspace)
 
-    def _settle(self, run: _Run, has_time: Callable[[], bool]) -> tuple[Pointer, str]:
+    def _update_pointer(self, run: _Run, has_time: Callable[[], bool]) -> tuple[Pointer, str]:
         for attempt in range(_MAX_ATTEMPTS):
             if attempt and not has_time():
                 break
             pointer, etag = self._read_pointer()
             listing, built = self._list_when_still(pointer, run), run.built
             try:
-                following = self._following(pointer._replace(obstacle=None), listing, run)
+                following = self._next_pointer(pointer._replace(obstacle=None), listing, run)
             except SourceChangedError:
                 continue
             except FrozenError as frozen:
@@ -139,22 +142,22 @@ class Publisher:
             listing, earlier = self.builder.source.list(), listing
         return listing
 
-    def _following(self, pointer: Pointer, listing: Listing, run: _Run) -> Pointer:
+    def _next_pointer(self, pointer: Pointer, listing: Listing, run: _Run) -> Pointer:
         """The pointer that should replace this one, with all that it names in the store."""
         live, order, digest = pointer.release, run.order, listing.digest()
         if order.roll_back_from == live.public_id and order.roll_back_to in set(pointer.history) - {live.id}:
-            target = self._restored(self._archive.manifest(order.roll_back_to), run)
+            target = self._restore(self._archive.manifest(order.roll_back_to), run)
             overruled = "" if self._is_current(target, digest) else digest
-            return self._switched(pointer, target)._replace(rolled_back_from=overruled)
+            return self._with_live(pointer, target)._replace(rolled_back_from=overruled)
         if pointer.rolled_back_from == digest and self._is_whole(live):
             return pointer._replace(hold=None)
         if self._is_current(live, digest):
             return pointer._replace(hold=None, rolled_back_from="")
         if (hold := pointer.hold) and hold.listing == digest:
-            held = self._held(hold)
+            held = self._held_release(hold)
             if self._is_current(held, digest):
                 return (
-                    self._switched(pointer, self._restored(held, run)) if order.approve == digest else pointer
+                    self._with_live(pointer, self._restore(held, run)) if order.approve == digest else pointer
                 )
         if not self._is_current(run.built, digest):
             run.built, _ = self.builder.build(listing, live.id)
@@ -162,9 +165,9 @@ class Publisher:
         if order.approve != digest and (reason := self._reason_to_hold(live, run.built)):
             self._archive.keep(run.built)
             return pointer._replace(hold=Hold(run.built.id, digest, reason))
-        return self._switched(pointer, run.built)
+        return self._with_live(pointer, run.built)
 
-    def _held(self, hold: Hold) -> Manifest:
+    def _held_release(self, hold: Hold) -> Manifest:
         try:
             return self._archive.manifest(hold.release)
         except (MissingError, UnreadablePointerError):
@@ -177,7 +180,7 @@ class Publisher:
 
     def _is_whole(self, release: Manifest) -> bool:
         present = {entry.key for entry in self.builder.store.list(keys.private(release.id, ""))}
-        return all(keys.private(release.id, name) in present for name in _NEEDED)
+        return all(keys.private(release.id, name) in present for name in _NEEDED_TO_SERVE)
 
     def _reason_to_hold(self, live: Manifest, candidate: Manifest) -> str:
         if not (self.careful and live.id):
@@ -188,12 +191,13 @@ class Publisher:
             return ""  # The live release is damaged, and anything is better.
         return reason_to_hold(before, read_report(self.builder.store, candidate.id))
 
-    def _restored(self, release: Manifest, run: _Run) -> Manifest:
+    def _restore(self, release: Manifest, run: _Run) -> Manifest:
         public_id = new_id(self.builder.clock())
         run.made.add(public_id)
         return self._archive.restore(release, public_id)
 
-    def _switched(self, pointer: Pointer, release: Manifest) -> Pointer:
+    def _with_live(self, pointer: Pointer, release: Manifest) -> Pointer:
+        """The pointer with this release live. The one that it replaces is retired, and kept."""
         live, history, retired = pointer.release, pointer.history, pointer.retired
         if live.id:
             retired += (Retired(live.id, self.builder.clock(), live.restored_as),)

@@ -25,6 +25,8 @@ ABSENT = ""  # Stands for the ETag of a file that is not there.
 
 
 class FileChange(NamedTuple):
+    """What an upload does to one file, by its ETags."""
+
     size_before: int
     before: str
     after: str
