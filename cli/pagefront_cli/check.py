@@ -9,17 +9,22 @@ import click
 
 from pagefront.publish.builder import Builder, FrozenError
 from pagefront.publish.report import Report
-from pagefront.publish.source import SourceChangedError, folder_source
+from pagefront.publish.source import Source, SourceChangedError, folder_source
 from pagefront.release.folder_store import FolderStore
 from pagefront_cli import terminal
 from pagefront_cli.project_files import SiteFiles
 
-_SKIPPED_SHOWN = 5
+_SKIPPED_SHOWN = 5  # For each reason: about a line's worth.
 _SOURCES = {"html": "a built site (html)", "markdown": "markdown"}
 
 
 def check(files: SiteFiles, base_url: str, *, as_json: bool) -> int:
-    report = _build(files, base_url)
+    try:
+        report = trial_build(folder_source(*files), base_url)
+    except SourceChangedError as changed:
+        raise click.ClickException(
+            f"{terminal.safe(changed)} changed during the check. Run it again."
+        ) from None
     if as_json:
         click.echo(json.dumps(report.to_json(), indent=2))
     else:
@@ -31,8 +36,8 @@ def check(files: SiteFiles, base_url: str, *, as_json: bool) -> int:
     return int(report.errors > 0)
 
 
-def _build(files: SiteFiles, base_url: str) -> Report:
-    source = folder_source(*files)
+def trial_build(source: Source, base_url: str) -> Report:
+    """Builds in a temporary folder, and keeps only the report."""
     with tempfile.TemporaryDirectory(prefix="pagefront-") as scratch, terminal.build_progress() as progress:
         store, workspace = FolderStore(Path(scratch, "store")), Path(scratch, "build")
         builder = Builder(source, store, base_url, workspace, needs_site_file=False, progress=progress)
@@ -40,10 +45,6 @@ def _build(files: SiteFiles, base_url: str) -> Report:
             return builder.build(source.list())[1]
         except FrozenError as frozen:
             return Report(source="", problems=[frozen.problem])
-        except SourceChangedError as changed:
-            raise click.ClickException(
-                f"{terminal.safe(changed)} changed during the check. Run it again."
-            ) from None
 
 
 def _print_skipped(report: Report) -> None:

@@ -1,58 +1,25 @@
 """pagefront publish: check, show, upload, wait and verify."""
 
-import tempfile
-from pathlib import Path
-
 import click
 
 from pagefront.content.problems import ContentError
-from pagefront.content.site import SITE_FILE
-from pagefront.content.text import composed
-from pagefront.publish.builder import Builder, FrozenError
+from pagefront.content.site import SITE_FILE, parse_site
 from pagefront.publish.decision import compare, empties, reason_to_hold
 from pagefront.publish.report import Report
-from pagefront.publish.source import Listing, Source, SourceChangedError
-from pagefront.release.folder_store import FolderStore
+from pagefront.publish.source import ConfigFile, ConfiguredSource, Source, SourceChangedError
 from pagefront.release.pointer import read_pointer
-from pagefront.release.store import Entry
 from pagefront_cli import terminal
 from pagefront_cli.changes import confirm, print_changes
+from pagefront_cli.check import trial_build
+from pagefront_cli.checked_files import CheckedFiles
 from pagefront_cli.releases import make_live
 from pagefront_cli.stack import Stack
 from pagefront_cli.state import live_report, read_state
-from pagefront_cli.upload import Plan, entry_for, refuse_if_busy, upload
+from pagefront_cli.upload import Plan, refuse_if_busy, upload
 from pagefront_cli.verify.run import verify
 
 # Without max_removed, "many" is over this share of the pages, and more than a small site loses in one edit.
 _MANY_SHARE, _MANY_PAGES = 0.25, 3
-
-
-class _CheckedFiles:
-    """A source, listed once, that notes which of its files a build reads. Only those leave this machine."""
-
-    def __init__(self, source: Source) -> None:
-        self._source = source
-        self._listing = source.list()
-        self.read: dict[str, Entry] = {}  # As S3 will list them.
-
-    def list(self) -> Listing:
-        return self._listing
-
-    def fetch(self, entry: Entry) -> bytes:
-        data = self._source.fetch(entry)
-        self.read[entry.key] = entry_for(entry.key, data)
-        return data
-
-    def wanted(self, report: Report, bucket: Listing) -> dict[str, Entry]:
-        """Of an image that a page links to, a build uses only the name, so an empty file stands in for it."""
-        linked = (path for path in self._listing.files if composed(path) in report.linked_files)
-        return {path: bucket.files.get(path) or entry_for(path, b"") for path in linked} | self.read
-
-    def as_checked(self, path: str) -> bytes:
-        try:
-            return self._source.fetch(self._listing.files[path]) if path in self.read else b""
-        except ContentError as error:
-            raise SourceChangedError(path) from error
 
 
 def publish(stack: Stack, source: Source, *, dry_run: bool, yes: bool, timeout: int) -> int:
@@ -62,19 +29,39 @@ def publish(stack: Stack, source: Source, *, dry_run: bool, yes: bool, timeout: 
         )
     stack.require_indexer()
     try:
-        return _publish(stack, _CheckedFiles(source), dry_run=dry_run, yes=yes, timeout=timeout)
+        if stack.config:
+            source = _with_deployed_config(source, stack.config)
+        return _publish(stack, CheckedFiles(source), dry_run=dry_run, yes=yes, timeout=timeout)
     except SourceChangedError as changed:
         raise click.ClickException(
             f"{terminal.safe(changed)} changed meanwhile, so nothing went live. Publish again."
         ) from None
 
 
-def _publish(stack: Stack, files: _CheckedFiles, *, dry_run: bool, yes: bool, timeout: int) -> int:
+def _with_deployed_config(source: Source, deployed: ConfigFile) -> Source:
+    """A local site.toml that says otherwise may have an `exclude` rule that the owner relies on."""
+    if own := source.list().files.get(SITE_FILE):
+        try:
+            is_same = parse_site(source.fetch(own)) == parse_site(deployed.read_bytes())
+        except ContentError:
+            is_same = False
+        if not is_same:
+            raise click.ClickException(
+                f"This {SITE_FILE} differs from the one deployed with the stack, so nothing was uploaded. "
+                "Run `npx cdk deploy --all` first."
+            )
+    return ConfiguredSource(source, deployed)
+
+
+def _publish(stack: Stack, files: CheckedFiles, *, dry_run: bool, yes: bool, timeout: int) -> int:
     report = _check(files, stack.outputs["McpUrl"].removesuffix("/mcp"))
     state = read_state(stack)
     if not dry_run:
         refuse_if_busy(state.bucket)
-    plan = Plan.of(state.bucket, files.wanted(report, state.bucket.stored), files.list().files.keys())
+    wanted = files.wanted(report, state.bucket.stored)
+    if stack.config:
+        del wanted[SITE_FILE]  # The indexer has the deployed one.
+    plan = Plan.of(state.bucket, wanted, files.list().files.keys())
     listing, live = plan.result.digest(), live_report(stack, state.pointer)
     if state.rolled_back and listing == state.listing:
         click.echo("These files were rolled back, and stay so until they change. See `pagefront releases`.")
@@ -102,18 +89,12 @@ def _publish(stack: Stack, files: _CheckedFiles, *, dry_run: bool, yes: bool, ti
     return verify(stack.outputs["McpUrl"], stack.outputs.get("FunctionUrl"), where)
 
 
-def _check(files: _CheckedFiles, base_url: str) -> Report:
+def _check(files: CheckedFiles, base_url: str) -> Report:
     if SITE_FILE not in files.list().files:
         raise click.ClickException(
             f"The folder has no {SITE_FILE} at its top. Add one, even an empty one, or pass --config."
         )
-    with tempfile.TemporaryDirectory(prefix="pagefront-") as scratch, terminal.build_progress() as progress:
-        builder = Builder(files, FolderStore(Path(scratch, "store")), base_url, Path(scratch, "build"))
-        builder.progress = progress
-        try:
-            report = builder.build(files.list())[1]
-        except FrozenError as frozen:
-            report = Report(problems=[frozen.problem])
+    report = trial_build(files, base_url)
     terminal.print_problems(report.problems)
     click.echo(terminal.summary(report))
     if report.errors:

@@ -40,11 +40,14 @@ def rollback(stack: Stack, wanted: str | None, *, yes: bool, timeout: int) -> in
     if target == live.id:
         click.echo(f"{terminal.safe(target)} is live already.")
         return 0
-    changes = compare(live_report(stack, pointer), read_report(stack.releases, target))
+    now, then = live_report(stack, pointer), read_report(stack.releases, target)
+    changes = compare(now, then)
     click.echo(f"From {terminal.safe(live.id)} to {terminal.safe(target)}:")
     brings_back = bool(changes.added or changes.added_skills)
     print_changes(changes, added="brought back", every_name=brings_back)
-    if brings_back and not yes:
+    if offers := max(0, then.offers - now.offers):
+        click.echo(f"Collections and prompts brought back: {offers}")
+    if (brings_back or offers) and not yes:
         confirm("These were removed or retracted, and would be public again. Roll back?")
 
     def is_done(state: State) -> bool:

@@ -215,6 +215,20 @@ def test_publish_says_so_if_the_indexer_builds_the_pages_differently(owner, monk
     assert "differs from the one that was checked here:\n1 page changed:\n  a\n" in output
 
 
+def test_with_a_deployed_site_file_publish_goes_by_that_and_refuses_another(tmp_path):
+    write_files(tmp_path, {"deployed.toml": 'exclude = "b.md"\n'})
+    with rehearse(**SHAPES["github"], config=str(tmp_path / "deployed.toml")) as site:
+        write_files(folder := tmp_path / "content", PAGES)
+        assert site.run("publish", folder).exit_code == 0
+        write_files(folder, {"site.toml": "# The same.\r\nexclude = 'b.md'\r\n", "a.md": "New a."})
+        assert site.run("publish", folder).exit_code == 0
+        write_files(folder, {"site.toml": 'exclude = ["b.md", "pay.md"]', "pay.md": "Pay"})
+        assert "cdk deploy" in one_line(site.run("publish", folder))
+        stored = site.s3.list_objects_v2(Bucket=site.content_bucket)["Contents"]
+        assert [each["Key"] for each in stored] == ["a.md", "c.md", "d.md"]
+        assert ("New a" in site.get("/a.md").text, site.github_role.denied) == (True, [])
+
+
 def test_a_linked_image_is_not_uploaded_and_its_link_is_as_it_was_checked(owner):
     files = {"site.toml": 'url = "https://example.com"', "x/e.md": "![Map](map.png)", "x/map.png": "pixels"}
     assert owner.publish(files).exit_code == 0
@@ -289,6 +303,13 @@ def test_a_rollback_asks_builds_nothing_and_stands_until_the_content_changes(own
 
     owner.sync({"c.md": "New c."})
     assert owner.pages() == {"b": "New", "c": "New", "d": "Old"}
+
+
+def test_a_rollback_asks_before_it_brings_back_a_collection(owner):
+    owner.sync({"site.toml": collection("pay.csv", 'name = "keyword"'), "pay.csv": "name\nA\n"})
+    owner.sync({"site.toml": "", "pay.csv": None})
+    refused = owner.site.run("rollback")
+    assert ("prompts brought back: 1" in refused.output, refused.exit_code) == (True, 1)
 
 
 def test_the_last_five_releases_are_kept_and_any_can_be_made_live(owner):
