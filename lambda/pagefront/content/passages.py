@@ -1,20 +1,25 @@
 """Cuts a page into the passages that search returns."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
+from functools import cached_property
 from itertools import pairwise
 
 from pagefront.content.blocks import Blocks
 from pagefront.content.document import Heading
 from pagefront.content.links import MARK
 
-PASSAGE_CHARACTERS = 1500
+PASSAGE_CHARACTERS = 1500  # Room for most answers, while five hits cost an agent about 2,000 tokens.
 # A marked link grows when it is made absolute.
 _LINK_ALLOWANCE = 50
+_HEADING_ROOM = 100  # A heading or lead-in this short stays with what follows it, even if that overfills.
 _BREAKS = [re.compile(pattern) for pattern in (r"\n", r"[.!?](?=\s)\s|[。！？]", r"\s")]
 _FENCE = re.compile(r"(?P<closing>[ \t>]{0,40}+(?:`{3,20}+|~{3,20}+))[^\n]{0,100}+\n")
-_TABLE_HEAD = re.compile(r"[^\n]{1,500}+\n(?=[^\n]*\|)[ \t:|-]{3,1000}+\n")
+_TABLE = re.compile(
+    r"^(?P<head>[^\n]{1,500}+\n(?=[^\n|]*+\|)(?=[^\n-]*+-)[ \t>:|-]{3,1000}+\n)(?:[^\n|]*+\|[^\n]*+\n?)++",
+    re.MULTILINE,
+)
 
 
 def passage_starts(text: str, headings: list[Heading], blocks: Blocks) -> list[int]:
@@ -35,8 +40,7 @@ def _cut_section(text: str, starts: list[int]) -> list[int]:
     for block in pairwise(starts):
         for start, end in _pieces(text, *block):
             size = _size(text, start, end)
-            # A heading or a short lead-in stays with what follows it.
-            room = PASSAGE_CHARACTERS + (100 if filled < 100 else 0)
+            room = PASSAGE_CHARACTERS + (_HEADING_ROOM if filled < _HEADING_ROOM else 0)
             if filled and (filled + size > room or filled >= target):
                 cuts.append(start)
                 filled = 0
@@ -48,20 +52,39 @@ def fits_a_passage(text: str, start: int, end: int) -> bool:
     return _size(text, start, end) <= PASSAGE_CHARACTERS
 
 
-def frame(text: str, blocks: Blocks, start: int, end: int) -> tuple[str, str]:
+class Frames:
     """What a piece of a long table or code block needs before and after it, to be read alone."""
 
-    def cut_block(point: int, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        position = bisect_left(blocks.starts, point)
-        if not position or blocks.starts[position : position + 1] == [point] or point == len(text):
-            return None
-        return pattern.match(text, blocks.starts[position - 1], point)
+    def __init__(self, text: str, blocks: Blocks) -> None:
+        self._text, self._starts = text, blocks.starts
 
-    opening = cut_block(start, _FENCE) or cut_block(start, _TABLE_HEAD)
-    unclosed = cut_block(end, _FENCE)
-    return re.sub(
-        "-{4,}", "---", opening[0]
-    ) if opening else "", f"\n{unclosed['closing']}" if unclosed else ""
+    def around(self, start: int, end: int) -> tuple[str, str]:
+        opened, unclosed = self._fence_over(start), self._fence_over(end)
+        return opened[0] if opened else self._head_over(start), f"\n{unclosed['closing']}" if unclosed else ""
+
+    def _block_cut_at(self, point: int) -> int | None:
+        position = bisect_left(self._starts, point)
+        is_between = (
+            not position or self._starts[position : position + 1] == [point] or point == len(self._text)
+        )
+        return None if is_between else self._starts[position - 1]
+
+    def _fence_over(self, point: int) -> re.Match[str] | None:
+        block = self._block_cut_at(point)
+        return None if block is None else _FENCE.match(self._text, block, point)
+
+    def _head_over(self, point: int) -> str:
+        """A table need not start its block: it may follow a sentence, or be in a list or a quote."""
+        if self._block_cut_at(point) is None:
+            return ""
+        position = bisect_right(self._tables, point, key=lambda table: table.end("head"))
+        if not position or point >= (table := self._tables[position - 1]).end():
+            return ""
+        return re.sub("-{4,}", "---", table["head"])
+
+    @cached_property
+    def _tables(self) -> list[re.Match[str]]:
+        return list(_TABLE.finditer(self._text))
 
 
 def _size(text: str, start: int, end: int) -> int:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from pagefront.content.document import Document, Heading
 from pagefront.content.inline import searchable_text
 from pagefront.content.links import without_navigation
-from pagefront.content.passages import fits_a_passage, frame, passage_starts
+from pagefront.content.passages import Frames, fits_a_passage, passage_starts
 from pagefront.search.analyser import Analyser
 from pagefront.search.meaning import has_meaning, words_of
 from pagefront.surfaces.article import MAX_RESULT_BYTES
@@ -54,7 +54,7 @@ def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
     words = words_of if has_meaning(meta.language) else lambda _: ""
     term_trails = list(_trails(page, analyser.index_text))
     word_trails = list(_trails(page, words))
-    pieces = list(_pieces(page))
+    pieces, frames = list(_pieces(page)), Frames(text, page.blocks)
     passages = []
     for number, (start, _, position, body) in enumerate(pieces):
         # The page's own title needs no anchor.
@@ -67,7 +67,7 @@ def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
         section_end = len(text) if is_top else ends[position]
         following = pieces[number + 1 : number + 1 + _MAX_FOLLOWING]
         end = _shown_end(text, pieces[number], [piece for piece in following if piece.end <= section_end])
-        opening, closing = frame(text, page.blocks, start, end)
+        opening, closing = frames.around(start, end)
         opening = page.preface + opening if number else opening
         heading_terms, heading_words = term_trails[position + 1], word_trails[position + 1]
         passages.append(

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from pagefront.release.records import NameKind, PageRecord, Section, SkillFile, SkillRecord
+from pagefront.release.store import StoreError
 from pagefront.search.scope import Scope
 
 _LAST_CHARACTER = "\U0010ffff"
@@ -23,7 +24,13 @@ class Catalog:
         import sqlite3  # Here, so that a cold start's first tools/list does not pay for it.
 
         self._db = sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True, check_same_thread=False)
-        self.facts = {name: json.loads(value) for name, value in self._all("SELECT name, value FROM facts")}
+        try:
+            self.facts = {
+                name: json.loads(value) for name, value in self._all("SELECT name, value FROM facts")
+            }
+        except sqlite3.DatabaseError as error:
+            self.close()
+            raise StoreError(f"The catalog is damaged: {error}") from error
         self._numbers = range(self.facts["pages"])  # Of the listed pages. The unlisted follow them.
         # A count scans every page, and each page of a listing asks for the same one.
         self.count = lru_cache(maxsize=64)(self._count)

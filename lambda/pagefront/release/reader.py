@@ -57,7 +57,8 @@ class Release:
 
     @cached_property
     def catalog(self) -> Catalog:
-        catalog = Catalog(self._inflated(keys.CATALOG))
+        with self._inflated(keys.CATALOG) as file:
+            catalog = Catalog(file)
         self._cleanup.callback(catalog.close)
         return catalog
 
@@ -66,11 +67,13 @@ class Release:
         # Imported here, so that a site with no collections starts no slower.
         from pagefront.release.collection_index import CollectionIndex
 
-        index = CollectionIndex(self._inflated(keys.COLLECTIONS))
+        with self._inflated(keys.COLLECTIONS) as file:
+            index = CollectionIndex(file)
         self._cleanup.callback(index.close)
         return index
 
-    def _inflated(self, name: str) -> Path:
+    @contextmanager
+    def _inflated(self, name: str) -> Iterator[Path]:
         inflater = zlib.decompressobj(zlib.MAX_WBITS | 16)
         with self._new_folder() as folder:
             with (folder / "inflated").open("wb") as file:
@@ -78,7 +81,7 @@ class Release:
                     file.write(inflater.decompress(chunk))
             if not inflater.eof:
                 raise StoreError(f"{name} is cut short")
-        return folder / "inflated"
+            yield folder / "inflated"
 
     @cached_property
     def index(self) -> "SearchIndex":

@@ -58,11 +58,11 @@ class Query:
         self.asks_for_news = not news_words(self.language).isdisjoint(term.source for term in terms)
         words = [term for term in terms if term.kind == "word" and term.source not in self._asking]
         known = {term.source for term in words if site.frequency(term.text)} | self._rarities.keys()
-        self.unknown = list(dict.fromkeys(term.source for term in words if term.source not in known))
+        self._unknown = list(dict.fromkeys(term.source for term in words if term.source not in known))
         analyser = site.analysers[self.language]
         self.guesses = {
             word: found
-            for word in [word for word in self.unknown if word.isalpha()][:_MAX_GUESSES]
+            for word in [word for word in self._unknown if word.isalpha()][:_MAX_GUESSES]
             if (found := spelling.guess(word, analyser, site.frequency, completions))
         }
 
@@ -109,8 +109,10 @@ class Query:
 
     def unmatched_weight(self) -> float:
         """What the words that no page has would be worth if one page had them."""
-        unmatched = [word for word in self.unknown if word not in self.guesses]
-        return len(unmatched) * rarity(1, self._site.passages[self.language])
+        return len(self._unmatched()) * rarity(1, self._site.passages[self.language])
+
+    def _unmatched(self) -> list[str]:
+        return [word for word in self._unknown if word not in self.guesses]
 
     def corrected(self) -> str:
         text = self._text
@@ -140,9 +142,10 @@ class Query:
             # 1.80 finds 1.80.1 too, but it is 1.80.0 that people call by that name.
             series = [term for term in terms if _SERIES.fullmatch(term.source)]
             return terms + [Term(f"{term.text}.0", "exact", f"{term.source}.0") for term in series]
-        # These would count a shared word twice, or match one that is not shared, and put this language ahead.
+        # Grams and roots would count a shared word twice, or match a like one, and put this language ahead.
         terms = _unique(self._site.terms(language, self._text[:PROBE_CHARACTERS]))
-        return [term for term in terms if term.kind not in ("gram", "root")]
+        unmatched = self._unmatched()
+        return [t for t in terms if t.kind != "gram" and (t.kind != "root" or t.source in unmatched)]
 
     def _inside_compounds(self, language: str, terms: list[Term], counts: dict[str, int]) -> list[Term]:
         """The 4-grams of each word that no page has alone, if all of them occur inside longer words."""
