@@ -5,79 +5,84 @@ import os
 import platform
 import tempfile
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 import click
 
-from bench import collection, limits, measures
+from bench import collection, limits
 from bench.generate import generate
-from bench.harness import ROOT, harness, print_table
+from bench.harness import ROOT, print_table
+from bench.measures import BASELINE, OURS, Run
 from bench.questions import read_questions
+from bench.targets import print_targets
 
 _PARTS = ("builds", "peers", "requests", "quality", "collection", "limits")
-_TOOLS_NEEDED = {
-    "peers": ["get_article"],
-    "requests": ["search", "list_articles", "get_article"],
-    "quality": ["search"],
-}
+_SMALL_PAGES = 300  # A typical docs site.
+_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+_QUESTIONS = click.File(encoding="utf-8-sig")
 
 
 @click.command()
-@click.option(
-    "--content", type=click.Path(exists=True, file_okay=False, path_type=Path), help="A site's folder."
-)
+@click.option("--content", type=_FOLDER, help="The large site's folder, for requests and builds.")
 @click.option(
     "--pages", default=1500, show_default=True, help="Without --content, generate a site of this size."
 )
+@click.option("--questions", type=_QUESTIONS, help="For --content. JSON lines: query, relevant, answer.")
+@click.option("--small", type=_FOLDER, help="The site for peers. Default: --content, or a generated one.")
 @click.option(
-    "--questions", type=click.File(encoding="utf-8-sig"), help="JSON lines: query, relevant, answer."
+    "--set", "sets", type=(_FOLDER, _QUESTIONS), multiple=True, help="Another site, and its questions."
 )
+@click.option("--baseline", type=_FOLDER, help="A checkout of another commit, to measure in the same run.")
 @click.option(
     "--only", multiple=True, type=click.Choice(_PARTS), help="Default: all but limits, which is slow."
 )
 @click.option("--memory", type=click.IntRange(1), help="On Linux, fail a build that takes over this many MB.")
 def main(
-    content: Path | None, pages: int, questions: TextIO | None, only: tuple[str, ...], memory: int | None
+    content: Path | None,
+    pages: int,
+    questions: TextIO | None,
+    small: Path | None,
+    sets: tuple[tuple[Path, TextIO], ...],
+    baseline: Path | None,
+    only: tuple[str, ...],
+    memory: int | None,
 ) -> None:
-    """Measure Pagefront through its real handlers, with S3 in a moto process on loopback."""
+    """Measure Pagefront through its real handlers, with a stand-in for S3 on loopback."""
     parts = set(only or _PARTS[:-1])
     asked = read_questions(questions or ())
-    if "quality" in only and not asked:
-        raise click.UsageError("quality needs --questions.")
+    others = [(folder, found) for folder, file in sets if (found := read_questions(file))]
+    if "quality" in only and not (asked or others):
+        raise click.UsageError("quality needs --questions or --set.")
+    if baseline and not (baseline / "lambda/pagefront").is_dir():
+        raise click.UsageError(f"{baseline} is not a checkout of Pagefront.")
     print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
-    for folder in ("lambda", "bench"):  # The installed libraries, and so the peers, are compiled too.
-        compileall.compile_dir(ROOT / folder, quiet=1)
+    # The installed libraries, and so the peers, are compiled too.
+    for folder in (ROOT / "bench", ROOT / "lambda", (baseline or ROOT) / "lambda"):
+        compileall.compile_dir(folder, quiet=1)
+    run = Run(baseline, memory)
+    with tempfile.TemporaryDirectory(prefix="pagefront-bench-") as scratch:
+        if "peers" in parts:
+            with run.published(small or content or generate(Path(scratch, "small"), _SMALL_PAGES)) as site:
+                run.cold_starts(site)
+                run.beside_peers(site)
+        if parts & {"requests", "builds"} or ("quality" in parts and asked):
+            with run.published(content or generate(Path(scratch, "large"), pages)) as site:
+                if "quality" in parts and asked:
+                    run.score(site, asked)
+                if "requests" in parts:
+                    run.first_search(site)
+                    run.requests(site, [question["query"] for question in asked])
+                if "builds" in parts:
+                    run.builds(site)
+        for folder, its_questions in others if "quality" in parts else ():
+            with run.published(folder) as site:
+                run.score(site, its_questions)
+        run.print_scores()
+        if "collection" in parts:
+            collection.measure(Path(scratch))
     if "limits" in parts:
         print_table("Limits", ["Case", "CPU, s", "Peak memory, MB", "Outcome"], limits.rows())
-    if "collection" in parts:
-        with tempfile.TemporaryDirectory(prefix="pagefront-bench-") as scratch:
-            collection.measure(Path(scratch))
-    if parts <= {"limits", "collection"}:
-        return
-    with tempfile.TemporaryDirectory(prefix="pagefront-bench-") as scratch:
-        if content is None:
-            generate(content := Path(scratch, "content"), pages)
-        with harness(content.resolve(), Path(scratch)) as running:
-            full = running.work("build", memory_mb=memory)
-            _check_site(full, parts)
-            if "quality" in parts and asked:
-                measures.quality(running, asked)
-            if "requests" in parts:
-                measures.requests(running, [question["query"] for question in asked])
-            if "peers" in parts:
-                measures.peers(running)
-            if "builds" in parts:
-                measures.builds(running, full, memory)
-
-
-def _check_site(built: dict[str, Any], parts: set[str]) -> None:
-    if built["obstacle"] or not built["pages"]:
-        raise click.ClickException(built["obstacle"] or "The folder has no page to publish.")
-    needed = {tool for part in parts for tool in _TOOLS_NEEDED.get(part, ())}
-    if missing := sorted(needed - set(built["tools"])):
-        raise click.ClickException(
-            f"Add {', '.join(missing)} to tools in site.toml, or choose parts with --only."
-        )
+    print_targets(run.figures[OURS], run.figures[BASELINE])
 
 
 main()

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 from statistics import median
 
-from bench.harness import harness, print_table
+from bench.harness import harness, p99, print_table
 
 ROWS = 50_000
 _SITE = """
@@ -26,20 +26,20 @@ notes = "text"
 
 def measure(scratch: Path) -> None:
     _generate(content := scratch / "drinks")
-    with harness(content, scratch) as running:
-        built = running.work("build")
+    with harness(content) as running:
+        built = running.build()
         measured = running.work("collection", rows=ROWS)
     rows = [
         [
             label,
             f"{median(totals):,.0f}",
             f"{median(costs):.2f}",
-            f"{sorted(costs)[len(costs) * 99 // 100]:.2f}",
+            f"{p99(costs):.2f}",
         ]
         for label, (totals, costs) in measured["calls"].items()
     ]
     print_table(f"A collection of {ROWS:,} rows", ["Call", "Median matches", "Median CPU, ms", "p99"], rows)
-    print(f"\nBuild: {built['seconds']:.1f} s of CPU, {built['megabytes']:.0f} MB.")
+    print(f"\nBuild: {built['seconds']:.1f} s of CPU, {built['megabytes']:.0f} MB.", end=" ")
     print(f"First call: {measured['first']:.0f} ms of CPU.")
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
-def generate(folder: Path, pages: int, page_bytes: int = 5000) -> None:
+def generate(folder: Path, pages: int, page_bytes: int = 5000) -> Path:
     chance = random.Random(1)
     vocabulary = ["".join(chance.choices(_SYLLABLES, k=chance.randint(1, 5))) for _ in range(100_000)]
     weights = list(accumulate(1 / rank for rank in range(1, len(vocabulary) + 1)))
@@ -25,3 +25,4 @@ def generate(folder: Path, pages: int, page_bytes: int = 5000) -> None:
         path = folder / str(number % 50) / f"page-{number}.md"
         path.parent.mkdir(exist_ok=True)
         path.write_text(text[:page_bytes])
+    return folder

@@ -1,113 +1,208 @@
-"""Each part of the benchmark, as a table."""
+"""Each part of the benchmark. It prints a table, and notes the figures that have a target."""
 
 import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
 from statistics import median
-from typing import Any
+from typing import Any, NamedTuple
+
+import click
 
 from bench.edge_origin import edge_origin
-from bench.harness import Harness, print_table
-from pagefront.content.layout import lay_out
-from pagefront.content.paths import page_id as page_id_of
-from pagefront.content.site import SITE_FILE, parse_site
+from bench.harness import Harness, harness, p99, print_table
 from pagefront.publish.report import read_report
-from pagefront.release import keys
 from pagefront.release.pointer import read_pointer
 from pagefront.release.s3_store import S3Store
 
+OURS, BASELINE = "Pagefront", "Baseline"
 _COLD_STARTS = 11
+_FIRST_SEARCHES = 5
 _TURNS = 300
-_COLD = {
-    "SDK": "Official SDK behind Mangum",
-    "Pagefront": "Pagefront",
-    "awslabs": "awslabs.mcp-lambda-handler",
-    "edge list": "Edge function, fetching a list over TLS",
-    "edge forward": "Edge function, forwarding a call",
-}
+_TOOLS_USED = {"search", "list_articles", "get_article"}
+_PEERS = {"SDK": "Official SDK behind Mangum", "awslabs": "awslabs.mcp-lambda-handler"}
 
 
-def builds(harness: Harness, full: dict[str, Any], memory_mb: int | None) -> None:
-    buckets = {"PAGEFRONT_CONTENT_BUCKET": "tenth-content", "PAGEFRONT_RELEASE_BUCKET": "tenth-releases"}
-    tenth = harness.work("build", buckets, memory_mb=memory_mb)
-    key = next(iter(_page_files(harness).values()))
-    harness.s3.put_object(
-        Bucket="content", Key=key, Body=(harness.content / key).read_bytes() + b"\n\nAn edit.\n"
-    )
-    edited = harness.work("build", memory_mb=memory_mb)
-    runs = {"Full": full, "Every tenth file": tenth, "After one edit": edited}
-    rows = [
-        [
-            name,
-            f"{run['pages']:,}",
-            f"{run['seconds']:.1f}",
-            f"{run['seconds'] / full['seconds']:.3f}",
-            f"{run['megabytes']:.0f}",
+class Site(NamedTuple):
+    """A site that each version of Pagefront has published."""
+
+    versions: dict[str, Harness]
+    builds: dict[str, dict[str, Any]]
+
+    @property
+    def ours(self) -> Harness:
+        return self.versions[OURS]
+
+    def page_files(self) -> dict[str, Path]:
+        """Each published page's file by its id, in a seeded order."""
+        store, content = S3Store(self.ours.s3, self.ours.bucket), self.ours.content
+        published = read_report(store, read_pointer(store)[0].release.id).pages
+        paths = [path for path in sorted(content.rglob("*")) if path.is_file()]
+        random.Random(2).shuffle(paths)
+        files = {path.relative_to(content).with_suffix("").as_posix(): path for path in paths}
+        return {page_id: path for page_id, path in files.items() if page_id in published}
+
+    def query(self) -> str:
+        """One that has hits, since a page is found by its path."""
+        return "how do I " + re.sub(r"[\W_]+", " ", next(iter(self.page_files())))
+
+
+@dataclass
+class Run:
+    """One run of the benchmark, beside another checkout of Pagefront if there is a `baseline`."""
+
+    baseline: Path | None
+    memory_mb: int | None
+    figures: dict[str, dict[str, float]] = field(default_factory=lambda: defaultdict(dict))  # By version.
+    _scores: list[list[str]] = field(default_factory=list)
+
+    @contextmanager
+    def published(self, content: Path) -> Iterator[Site]:
+        with harness(content) as ours:
+            versions = {OURS: ours} | ({BASELINE: ours.of_baseline(self.baseline)} if self.baseline else {})
+            builds = {}
+            for name, version in versions.items():
+                built = builds[name] = version.build(self.memory_mb)
+                if built["obstacle"] or not built["pages"]:
+                    raise click.ClickException(
+                        f"{content}: {built['obstacle'] or 'It has no page to publish.'}"
+                    )
+                if missing := sorted(_TOOLS_USED - set(built["tools"])):
+                    raise click.ClickException(f"{content}: Add {', '.join(missing)} to tools in site.toml.")
+            yield Site(versions, builds)
+
+    def cold_starts(self, site: Site) -> None:
+        calls = {"tools/list": {}, "search": {"query": site.query()}}
+        if readable := _readable_by_peers(site):
+            calls["get_article"] = {"id": readable[0]}
+        cases = {}
+        with edge_origin(site.ours.scratch) as (domain, trusted):
+            for call, arguments in calls.items():
+                cases |= {(call, name): (each, OURS, arguments) for name, each in site.versions.items()}
+                cases |= {(call, name): (site.ours, name, arguments) for name in _PEERS if call != "search"}
+            cases["tools/list", "The edge function"] = (site.ours, "edge", {"domain": domain})
+            samples = defaultdict(list)
+            for _ in range(_COLD_STARTS):
+                for (call, label), (version, name, arguments) in cases.items():
+                    slow = {"AWS_ENDPOINT_URL": version.slow_url}
+                    slow |= {"SSL_CERT_FILE": str(trusted)} if name == "edge" else {}
+                    samples[call, label].append(
+                        version.work("cold", slow, name=name, call=call, arguments=arguments)
+                    )
+        medians = {
+            case: [median(each) for each in zip(*taken, strict=True)] for case, taken in samples.items()
+        }
+        share = {case: cpu / medians["tools/list", "SDK"][0] for case, (cpu, *_) in medians.items()}
+        for name in site.versions:
+            self.figures[name] |= {f"cold {call}": share[call, name] for call in calls}
+        self.figures[OURS]["cold edge"] = share["tools/list", "The edge function"]
+        rows = [
+            [
+                call,
+                _PEERS.get(name, name),
+                f"{wait[0]:.0f}" if wait else "",
+                f"{cpu:.0f}",
+                f"{share[call, name]:.2f}×",
+            ]
+            for (call, name), (cpu, *wait) in medians.items()
         ]
-        for name, run in runs.items()
-    ]
-    print_table("Builds", ["Build", "Pages", "CPU, s", "Share of full", "Peak memory, MB"], rows)
+        header = ["First call", "Handler", "Wait, ms", "CPU, ms", "CPU against the SDK's list"]
+        print_table(f"From a cold start, on {site.builds[OURS]['pages']:,} pages", header, rows)
+
+    def beside_peers(self, site: Site) -> None:
+        costs = site.ours.work("versus", page_ids=_readable_by_peers(site)[:_TURNS])
+        rows = [
+            [call, *(f"{median(each[name]):.2f}" for name in (OURS, *_PEERS))] for call, each in costs.items()
+        ]
+        print_table("Warm, beside the peers", ["Median CPU, ms", OURS, *_PEERS.values()], rows)
+
+    def first_search(self, site: Site) -> None:
+        arguments = {"name": OURS, "call": "search", "arguments": {"query": site.query()}, "after_list": True}
+        samples = defaultdict(list)
+        for _ in range(_FIRST_SEARCHES):
+            for name, version in site.versions.items():
+                version.bytes_sent()
+                _, wait = version.work("cold", {"AWS_ENDPOINT_URL": version.slow_url}, **arguments)
+                samples[name].append(wait)
+                self.figures[name] |= {
+                    "download": version.bytes_sent() / 1e6,
+                    "first wait": median(samples[name]),
+                }
+
+    def requests(self, site: Site, queries: list[str]) -> None:
+        files = site.page_files()
+        largest = max(files, key=lambda page_id: _size(files[page_id]))
+        costs = {}
+        for name, version in site.versions.items():
+            measured = version.work("requests", queries=queries, largest=largest)
+            own = costs[name] = measured["costs"]
+            self.figures[name] |= {
+                "search median": median(own["search"]),
+                "search p99": p99(own["search"]),
+                "slowest query": max(max(each) for label, each in own.items() if label.startswith("search")),
+                "server memory": measured["megabytes"],
+            }
+        rows = [[label, f"{median(each):.2f}", f"{p99(each):.2f}"] for label, each in costs[OURS].items()]
+        title = f"Warm requests, on {site.builds[OURS]['pages']:,} pages"
+        print_table(title, ["Request", "Median CPU, ms", "p99"], rows)
+        print(f"\nThe largest page has {_size(files[largest]) / 1000:,.0f} KB.")
+
+    def builds(self, site: Site) -> None:
+        page = next(iter(site.page_files().values()))
+        key = page.relative_to(site.ours.content).as_posix()
+        site.ours.s3.put_object(Bucket="content", Key=key, Body=page.read_bytes() + b"\n\nAn edit.\n")
+        edited = {name: version.build(self.memory_mb) for name, version in site.versions.items()}
+        for name, full in site.builds.items():
+            self.figures[name] |= {
+                "build": full["seconds"],
+                "edit": edited[name]["seconds"] / full["seconds"],
+            }
+        runs = {
+            "Full": site.builds[OURS],
+            "After one edit": edited[OURS],
+            "Every tenth file": site.ours.build(self.memory_mb, tenth=True),
+        }
+        rows = [
+            [name, f"{run['pages']:,}", f"{run['seconds']:.1f}", f"{run['megabytes']:.0f}"]
+            for name, run in runs.items()
+        ]
+        print_table("Builds", ["Build", "Pages", "CPU, s", "Peak memory, MB"], rows)
+
+    def score(self, site: Site, questions: list[dict[str, Any]]) -> None:
+        """Adds a row to what `print_scores` prints."""
+        title = site.ours.content.resolve().name
+        relevant = {each for question in questions for each in question["relevant"]}
+        if unknown := sorted(relevant - site.page_files().keys()):
+            click.echo(
+                f"{title}: no page has {len(unknown)} of the relevant ids, such as {unknown[0]!r}.", err=True
+            )
+        scores = {
+            name: version.work("quality", questions=questions) for name, version in site.versions.items()
+        }
+        for name, own in scores.items():
+            self.figures[name] |= {
+                f"{kind} {title}": score for kind, score in own.items() if score is not None
+            }
+        cells = [
+            ""
+            if score is None
+            else f"{score:.3f}" + (f" ({scores[BASELINE][kind]:.3f})" if self.baseline else "")
+            for kind, score in scores[OURS].items()
+        ]
+        self._scores.append([title, f"{site.builds[OURS]['pages']:,}", f"{len(questions):,}", *cells])
+
+    def print_scores(self) -> None:
+        if self._scores:
+            header = ["Set", "Pages", "Questions", "nDCG@10", "With a typo", "Answer in five hits"]
+            print_table("Search quality", header, self._scores)
 
 
-def peers(harness: Harness) -> None:
-    costs: dict[str, list[float]] = {name: [] for name in _COLD}
-    with edge_origin(harness.scratch) as (domain, trusted):
-        for _ in range(_COLD_STARTS):
-            for name in _COLD:
-                trust = {"SSL_CERT_FILE": str(trusted)}
-                costs[name].append(harness.work("cold", trust, name=name, edge_domain=domain))
-    rows = [[_COLD[name], *_beside_peer(costs, name)] for name in _COLD]
-    print_table("Cold start", ["Handler", "CPU, ms", "Against the SDK"], rows)
-
-    readable_by_peers = [page_id for page_id, path in _page_files(harness).items() if path == f"{page_id}.md"]
-    warm = harness.work("versus", turns=_TURNS, page_ids=readable_by_peers[:_TURNS])
-    rows = [
-        [label, _COLD[name], *_beside_peer(costs, name)] for label, costs in warm.items() for name in costs
-    ]
-    print_table("Warm requests beside the peers", ["Request", "Handler", "CPU, ms", "Against the SDK"], rows)
+def _readable_by_peers(site: Site) -> list[str]:
+    return [page_id for page_id, path in site.page_files().items() if path.suffix == ".md"]
 
 
-def requests(harness: Harness, queries: list[str]) -> None:
-    page_sizes = {
-        page_id: (harness.content / path).stat().st_size for page_id, path in _page_files(harness).items()
-    }
-    largest = max(page_sizes, key=page_sizes.__getitem__)
-    measured = harness.work("requests", queries=queries, largest=largest)
-    rows = [
-        [label, f"{median(costs):.2f}", f"{sorted(costs)[len(costs) * 99 // 100]:.2f}"]
-        for label, costs in measured["costs"].items()
-    ]
-    print_table("Warm requests", ["Request", "Median CPU, ms", "p99"], rows)
-    store = S3Store(harness.s3, "releases")
-    sizes = {entry.key: entry.size for entry in store.list("releases/")}
-    release = read_pointer(store)[0].release.id
-    downloaded = sum(sizes[keys.private(release, name)] for name in (keys.CATALOG, keys.INDEX))
-    first = measured["first search"]
-    print(
-        f"\nFirst search: {first['cpu']:.0f} ms of CPU, {first['wall']:.0f} ms in all, "
-        f"{downloaded / 1e6:.1f} MB downloaded."
-    )
-    print(f"Largest page: {page_sizes[largest] / 1000:,.0f} KB.")
-    print(f"Server's peak memory: {measured['megabytes']:.0f} MB.")
-
-
-def quality(harness: Harness, questions: list[dict[str, Any]]) -> None:
-    if unknown := sorted(
-        {each for question in questions for each in question["relevant"]} - _page_files(harness).keys()
-    ):
-        print(f"\nWarning: no page has {len(unknown)} of the relevant ids, such as {unknown[0]!r}.")
-    scores = harness.work("quality", questions=questions)
-    rows = [[name, f"{score:.3f}"] for name, score in scores.items()]
-    print_table(f"Search quality, {len(questions):,} questions", ["Measure", "Score"], rows)
-
-
-def _beside_peer(costs: dict[str, list[float]], name: str) -> list[str]:
-    return [f"{median(costs[name]):.2f}", f"{median(costs[name]) / median(costs['SDK']):.3f}×"]
-
-
-def _page_files(harness: Harness) -> dict[str, str]:
-    """Each published page's file by its id, in a seeded order."""
-    store = S3Store(harness.s3, "releases")
-    published = read_report(store, read_pointer(store)[0].release.id).pages
-    paths = (path.relative_to(harness.content) for path in harness.content.rglob("*") if path.is_file())
-    site = parse_site(S3Store(harness.s3, "content").get(SITE_FILE)[0])
-    files = {page_id_of(path): path for path in lay_out((path.as_posix() for path in paths), site).sources}
-    return {page_id: files[page_id] for page_id in random.Random(2).sample(list(published), len(published))}
+def _size(path: Path) -> int:
+    return path.stat().st_size

@@ -4,6 +4,7 @@ import os
 import random
 import time
 from collections.abc import Iterator
+from string import ascii_lowercase
 from typing import Any
 from urllib.parse import quote
 
@@ -20,11 +21,7 @@ handler = Server.from_environment(os.environ, clock=lambda: time.monotonic() + s
 
 
 def measure(queries: list[str], largest: str) -> dict[str, Any]:
-    _result(rpc("tools/list"))
-    started = time.perf_counter()
-    reply, first_search = timed(handler, tool("search", query="first"), None)
-    first = {"cpu": first_search, "wall": (time.perf_counter() - started) * 1000}
-    assert not events.result_of(reply)["isError"]
+    assert not _result(tool("search", query="first"))["isError"]
     costs: dict[str, list[float]] = {}
     for label, requests in _requests(queries, largest):
         for event in requests:
@@ -36,7 +33,7 @@ def measure(queries: list[str], largest: str) -> dict[str, Any]:
                 assert events.result_of(reply).get("isError", False) == ("unknown" in label), label
             else:
                 assert (reply["statusCode"] < 400) != ("refused" in label), label
-    return {"first search": first, "costs": costs, "megabytes": peak_megabytes()}
+    return {"costs": costs, "megabytes": peak_megabytes()}
 
 
 def _requests(queries: list[str], largest: str) -> Iterator[tuple[str, list[Event]]]:
@@ -45,83 +42,53 @@ def _requests(queries: list[str], largest: str) -> Iterator[tuple[str, list[Even
     chance.shuffle(pages)
     sample = [pages[n % len(pages)] for n in range(SAMPLES)]
     # These share no page, so that each first read is from S3. On a small site they are short.
-    read, resources, mirrors, fetched, rare = (pages[k::5][:SAMPLES] for k in range(5))
-    asked = [
-        (queries or [page["title"] for page in sample])[n % (len(queries) or SAMPLES)] for n in range(SAMPLES)
-    ]
-    late = cursors[-20:] or [None]
-    filters = {
-        "prefix": [{"prefix": page["id"].partition("/")[0]} for page in sample],
-        "broad prefix": [{"prefix": page["id"][:1]} for page in sample],
-        "language": [{"language": page["language"]} for page in sample],
-        "since": [{"since": page.get("date", "2020-01-01")} for page in sample],
-        "tag": [{"tag": page.get("tags", ["none"])[0]} for page in sample],
-    }
+    read, mirrors = (pages[k::2][:SAMPLES] for k in range(2))
+    # No query comes twice, since its hits' text would then be in memory.
+    asked = list(dict.fromkeys([*queries, *(page["title"] for page in pages)]))[:SAMPLES]
 
-    for method in (
-        "server/discover",
-        "tools/list",
-        "resources/templates/list",
-        "resources/list",
-        "skills/list",
-    ):
-        yield method, [rpc(method)] * SAMPLES
-    yield "initialize", [rpc("initialize", {"protocolVersion": "2025-11-25"}, legacy=True)] * SAMPLES
-    yield (
-        "resources/list, late cursor",
-        [rpc("resources/list", {"cursor": chance.choice(late)}) for _ in sample],
-    )
+    yield "tools/list", [rpc("tools/list")] * SAMPLES
+    yield "tools/list, after a pause", [rpc("tools/list")] * SAMPLES
     yield "search", [tool("search", query=query) for query in asked]
-    yield "search, titles", [tool("search", query=page["title"]) for page in sample]
-    yield "search, limit 20", [tool("search", query=query, limit=20) for query in asked]
+    yield "search, repeated", [tool("search", query=query) for query in asked]
+    yield "search, 20 hits", [tool("search", query=query, limit=20) for query in asked]
+    filters = [_filters(page) for page in sample]
     yield (
-        "search, 2,000 characters",
-        [tool("search", query=" ".join(chance.sample(asked, 150))[:2000]) for _ in sample],
+        "search, filtered",
+        [tool("search", query=q, **each) for q, each in zip(asked, filters, strict=False)],
     )
-    for name, values in filters.items():
-        yield (
-            f"search, {name}",
-            [tool("search", query=q, **value) for q, value in zip(asked, values, strict=True)],
-        )
-    yield "list_articles", [tool("list_articles")] * SAMPLES
-    yield (
-        "list_articles, 100, late cursor",
-        [tool("list_articles", limit=100, cursor=chance.choice(late)) for _ in sample],
-    )
-    for name, values in filters.items():
-        yield f"list_articles, {name}", [tool("list_articles", **value) for value in values]
-    for source in ("from S3", "cached"):
-        yield f"get_article, {source}", [tool("get_article", id=page["id"]) for page in read]
-        if "fetch" in {each["name"] for each in _result(rpc("tools/list"))["tools"]}:
-            yield f"fetch, {source}", [tool("fetch", id=page["id"]) for page in fetched]
-        uris = [f"page:///{quote(page['id'])}" for page in resources]
-        yield f"resources/read, {source}", [rpc("resources/read", {"uri": uri}) for uri in uris]
-        yield f"GET a mirror, {source}", [http("GET", f"/{quote(page['id'])}.md") for page in mirrors]
-    yield (
-        "get_article, unknown id",
-        [tool("get_article", id=f"{page['id'][:-2]}qx{page['id'][-2:]}") for page in sample],
-    )
-    if skills := _result(rpc("skills/list"))["skills"]:
-        uri = skills[0]["uri"]
-        yield "skills/get", [rpc("skills/get", {"uri": uri})] * SAMPLES
-        yield (
-            "resources/directory/read",
-            [rpc("resources/directory/read", {"uri": uri.rpartition("/")[0]})] * SAMPLES,
-        )
-    for path in ("/", "/llms.txt", "/posts.json"):
-        yield f"GET {path}", [http("GET", path)] * SAMPLES
-    yield "get_article, largest page", [tool("get_article", id=largest)] * SAMPLES
+    yield "search, made to be slow", [tool("search", query=q) for q in _slow_queries(asked, chance)]
+    late = cursors[-20:] or [None]
+    yield "list_articles, filtered", [tool("list_articles", **each) for each in filters]
+    yield "list_articles, 100", [tool("list_articles", limit=100, cursor=chance.choice(late)) for _ in sample]
+    yield "get_article", [tool("get_article", id=page["id"]) for page in read]
+    yield "get_article, repeated", [tool("get_article", id=page["id"]) for page in read]
+    yield "get_article, unknown id", [tool("get_article", id=f"qx{page['id']}") for page in sample]
     yield (
         "resources/read, largest page",
         [rpc("resources/read", {"uri": f"page:///{quote(largest)}"})] * SAMPLES,
     )
-    # On a quiet site, every request also rereads the pointer.
-    yield "tools/list, after a pause", [rpc("tools/list")] * SAMPLES
-    yield "search, after a pause", [tool("search", query=query) for query in asked]
-    yield "get_article, from S3, after a pause", [tool("get_article", id=page["id"]) for page in rare]
-    yield "a body of 256 KiB", [rpc("tools/list", {"pad": "x" * 260_000})] * SAMPLES
-    yield "a body of 5 MB, refused", [http("POST", "/mcp", body="x" * 5_000_000)] * SAMPLES
-    yield "nesting of 250,000, refused", [http("POST", "/mcp", body="[" * 250_000)] * SAMPLES
+    yield "GET a page's markdown", [http("GET", f"/{quote(page['id'])}.md") for page in mirrors]
+    yield "GET /llms.txt", [http("GET", "/llms.txt")] * SAMPLES
+    yield "A body of 5 MB, refused", [http("POST", "/mcp", body="x" * 5_000_000)] * SAMPLES
+
+
+def _filters(page: dict[str, Any]) -> dict[str, str]:
+    """All that this page passes."""
+    known = {"since": page.get("date"), "tag": page.get("tags", [None])[0], "language": page["language"]}
+    return {"prefix": page["id"].partition("/")[0], **{name: value for name, value in known.items() if value}}
+
+
+def _slow_queries(asked: list[str], chance: random.Random) -> Iterator[str]:
+    """As long as a query may be: the site's words, unknown long words, identifiers, and unspaced text."""
+    words = " ".join(asked).split()
+    for _ in range(SAMPLES // 10):
+        for units in (
+            chance.choices(words, k=2000),
+            ["".join(chance.choices(ascii_lowercase, k=20)) for _ in range(100)],
+            ["".join(chance.choices("aBcD1._/-", k=30)) for _ in range(100)],
+            ["".join(chr(chance.randint(0x4E00, 0x9FFF)) for _ in range(2000))],
+        ):
+            yield " ".join(units)[:2000]
 
 
 def _listing() -> tuple[list[dict[str, Any]], list[str | None]]:

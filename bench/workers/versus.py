@@ -7,7 +7,7 @@ from bench import events
 from bench.workers.common import run, timed
 
 
-def take_turns(turns: int, page_ids: list[str]) -> dict[str, dict[str, list[float]]]:
+def take_turns(page_ids: list[str]) -> dict[str, dict[str, list[float]]]:
     handlers = {name: import_module(module).handler for name, module in events.HANDLERS.items()}
     costs: dict[str, dict[str, list[float]]] = {}
 
@@ -16,12 +16,9 @@ def take_turns(turns: int, page_ids: list[str]) -> dict[str, dict[str, list[floa
         assert not events.result_of(reply).get("isError")
         costs.setdefault(label, {}).setdefault(name, []).append(cost)
 
-    for _ in range(turns):
-        for name in handlers:
-            call(name, "tools/list", "tools/list")
     for page_id in page_ids:  # Each once, so that Pagefront too reads it from S3.
         for name in handlers:
-            call(name, "tools/list, between reads", "tools/list")
+            call(name, "tools/list", "tools/list")
             call(name, "get_article", "tools/call", {"name": "get_article", "arguments": {"id": page_id}})
     return costs
 
