@@ -19,6 +19,8 @@ MAX_LINES = 500_000
 MAX_TOKENS = 750_000
 _MAX_SCANS = 500_000
 _MAX_NESTING = 40  # Twenty lists, one in another. What is deeper is read as a paragraph.
+# Of a link's definition. The parser copies all that it has read of one for each further line.
+_MAX_DEFINITION_LINES = 200
 
 _CUT_BEFORE = {"paragraph_open", "heading_open", "list_item_open", "blockquote_open", "hr"}
 _TOO_MANY = f"The page is over the limit of {MAX_LINES:,} lines or {MAX_TOKENS // 3:,} blocks. Split it."
@@ -45,7 +47,7 @@ class Blocks:
     references: dict[str, str] = field(default_factory=dict)  # Destination by normalised label.
 
 
-def parse_blocks(text: str, *, mdx: bool = False) -> Blocks:
+def parse_blocks(text: str) -> Blocks:
     """Of plain CommonMark. Markdown sources have more to them: see markdown/structure.py."""
     check_lines(text)
     return blocks_of(text, _PARSER.parse(text))
@@ -76,6 +78,14 @@ def blocks_of(text: str, tokens: list[Token]) -> Blocks:
     return blocks
 
 
+def _short_definition(state: StateBlock, start: int, end: int, silent: bool) -> bool:
+    last_line = state.lineMax
+    state.lineMax = min(last_line, start + _MAX_DEFINITION_LINES)
+    applies = rules_block.reference(state, start, end, silent)
+    state.lineMax = last_line
+    return applies
+
+
 def block_parser(paragraph: Rule = rules_block.paragraph) -> MarkdownIt:
     """CommonMark's blocks within this module's limits.
 
@@ -97,6 +107,7 @@ def block_parser(paragraph: Rule = rules_block.paragraph) -> MarkdownIt:
     parser.disable(["inline", "text_join", "html_block"])
     parser.block.ruler.before("table", "within_limits", within_limits, INTERRUPTS)
     parser.block.ruler.at("paragraph", paragraph)
+    parser.block.ruler.at("reference", _short_definition)
     parser.normalizeLink = lambda url: url  # type: ignore[method-assign]
     is_safe = parser.validateLink
     parser.validateLink = lambda url: url[:5].lower() == "data:" or is_safe(url)  # type: ignore[method-assign]

@@ -76,13 +76,13 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
     return layout
 
 
-def unmatched_globs(key: str, patterns: tuple[str, ...], paths: Collection[str]) -> Iterator[Problem]:
-    """A slip in `exclude` publishes what was meant to stay private."""
-    for pattern in patterns:
-        if not any(globs.covers((pattern,), composed(path).rstrip("/")) for path in paths):
-            yield Problem(
-                SITE_FILE, 1, "warning", f"{pattern!r} in {key} matches no file. Correct or remove it."
-            )
+def unmatched_globs(site: Site, paths: Collection[str]) -> Iterator[Problem]:
+    """A slip in `exclude` publishes what was meant to stay private, and one in `include` loses pages."""
+    for key, patterns in (("exclude", site.exclude), ("include", site.include)):
+        for pattern in patterns:
+            if not any(globs.covers((pattern,), composed(path).rstrip("/")) for path in paths):
+                message = f"{pattern!r} in {key} matches no file. Correct or remove it."
+                yield Problem(SITE_FILE, 1, "warning", message)
 
 
 def _unpublished_indexes(layout: Layout, site: Site) -> list[str]:

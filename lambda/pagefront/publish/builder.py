@@ -10,7 +10,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from pagefront import __version__
-from pagefront.content.layout import Layout
+from pagefront.content.layout import Layout, unmatched_globs
 from pagefront.content.links import LinkResolver
 from pagefront.content.markdown.resolver import MarkdownLinks
 from pagefront.content.problems import ContentError, FrozenError, Problem
@@ -49,6 +49,8 @@ class Builder:
     needs_site_file: bool = True
     progress: Progress = lambda stage, done, total: None
     clock: Callable[[], float] = time.time
+    # A bucket may lack what `exclude` matches, since `pagefront publish` does not upload it.
+    has_excluded_files: bool = True
 
     @property
     def recipe(self) -> str:
@@ -105,6 +107,8 @@ class Builder:
         report.source, report.max_removed = site.source, site.max_removed
         report.skipped |= layout.skipped
         report.problems += layout.problems
+        if self.has_excluded_files:
+            report.problems += unmatched_globs(site, [*listing.files, *listing.skipped])
         return found
 
     def _resolve(
