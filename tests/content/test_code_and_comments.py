@@ -2,12 +2,10 @@
 
 import re
 import textwrap
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tests.support.site import LocalSite
 from tests.support.surfaces import everything_public
 
 SITE = {"site.toml": 'url = "https://example.com"'}
@@ -25,6 +23,8 @@ COMMENTS = [
     "{{{{/* {} */}}}}",
     "{{::comment}}\n{}\n{{:/comment}}",
     "{{# {} #}}",
+    "{{{{!-- {} --}}}}",
+    "<%# {} %>",
     "%% {} %%",
     "%%\n{}\n%%",
 ]
@@ -46,6 +46,9 @@ CODE_FORMS = [
     "{{{{< highlight python >}}}}\n{}\n{{{{< /highlight >}}}}",
     '{{{{% highlight go "linenos=table" %}}}}\n{}\n{{{{% / highlight %}}}}',
     '{{{{< tab name="a" codelang="go" >}}}}\n{}\n{{{{< /tab >}}}}',
+    '{{{{< highlight go "hl_lines={{2}}" >}}}}\n```\n```\n{}\n{{{{< /highlight >}}}}',
+    '<code class="block">\n{}\n</code>',
+    '<div class="mermaid">\n{}\n</div>',
     "{{% highlight ruby linenos %}}\n{}\n{{% endhighlight %}}",
     "{{% codeblock lang:js %}}\n{}\n{{% endcodeblock %}}",
     '{{% code(language="py") %}}\n{}\n{{% end %}}',
@@ -89,58 +92,54 @@ CONTAINERS = [
     lambda text: textwrap.indent(text, "> ", lambda line: True),
 ]
 BEFORE = ["", "A stray ` tick.\n", "Text.\n\n", "- it`s\n\n", "100%% sure, with a lone <!-- too.\n\n"]
-EXTENSIONS = st.sampled_from(["md", "mdx"])
+PAGES = 600  # They share one build, so that many cost little.
 
 
-def nested(text, containers):
-    for container in containers:
+def nested(random, text, containers=CONTAINERS):
+    for container in random.choices(containers, k=random.randint(0, 2)):
         text = container(text)
     return text
 
 
-@st.composite
-def pages_with_a_comment(draw):
-    form = draw(st.sampled_from(COMMENTS))
-    comment = form.format(draw(st.sampled_from(INSIDE_COMMENTS)))
-    text = f"{draw(st.sampled_from(BEFORE))}{draw(st.sampled_from(['', 'Seen. ']))}{comment}\n\nSo `it` ends."
+def page_with_a_comment(random):
+    form = random.choice(COMMENTS)
+    comment = form.format(random.choice(INSIDE_COMMENTS))
+    text = f"{random.choice(BEFORE)}{random.choice(['', 'Seen. '])}{comment}\n\nSo `it` ends."
     # The marks of a quote would stand between a brace and its comment.
     containers = CONTAINERS[:-1] if form.startswith("{{\n") else CONTAINERS
-    return f"Start.\n\n{nested(text, draw(st.lists(st.sampled_from(containers), max_size=2)))}\n\n## Last\n"
+    return f"Start.\n\n{nested(random, text, containers)}\n\n## Last\n"
 
 
-@st.composite
-def pages_with_code(draw):
-    code = "\n".join(
-        ["first", *draw(st.lists(st.sampled_from(LINES_OF_CODE), min_size=1, max_size=6)), "last"]
-    )
-    block = draw(st.sampled_from(CODE_FORMS)).format(code)
-    text = f"{draw(st.sampled_from(BEFORE[:4]))}{block}"
-    return nested(text, draw(st.lists(st.sampled_from(CONTAINERS), max_size=2)))
+def page_with_code(random):
+    code = "\n".join(["first", *random.choices(LINES_OF_CODE, k=random.randint(1, 6)), "last"])
+    return nested(random, random.choice(BEFORE[:4]) + random.choice(CODE_FORMS).format(code))
 
 
-@settings(max_examples=12)
-@given(st.lists(st.tuples(pages_with_a_comment(), EXTENSIONS), min_size=30, max_size=30))
-def test_text_in_any_comment_is_on_no_surface_and_takes_nothing_with_it(tmp_path_factory, pages):
-    files = {f"{number}.{extension}": text for number, (text, extension) in enumerate(pages)}
-    site = LocalSite(tmp_path_factory.mktemp("site"), files)
-    for number, (text, _) in enumerate(pages):
+def as_files(random, texts):
+    return {f"{number}.{random.choice(['md', 'mdx'])}": text for number, text in enumerate(texts)}
+
+
+def test_text_in_any_comment_is_on_no_surface_and_takes_nothing_with_it(build):
+    random = Random(1)
+    texts = [page_with_a_comment(random) for _ in range(PAGES)]
+    site = build(as_files(random, texts))
+    for number, text in enumerate(texts):
         served = site.markdown(str(number))
         assert "walrus" not in served, text
         assert all(part in served for part in ("Start.", "So `it` ends.", "Seen." * ("Seen." in text))), text
-        assert site.markdown(str(number), section="last") == "## Last\n"
+        assert site.markdown(str(number), section="last") == "## Last\n", text
     assert site.found("walrus") == []
     assert "walrus" not in everything_public(site)
 
 
-@settings(max_examples=12)
-@given(st.lists(st.tuples(pages_with_code(), EXTENSIONS), min_size=30, max_size=30))
-def test_code_in_any_form_comes_back_byte_for_byte(tmp_path_factory, pages):
+def test_code_in_any_form_comes_back_byte_for_byte(build):
+    random = Random(1)
+    texts = [page_with_code(random) for _ in range(PAGES)]
     head, tail = "import Partial from './_p.mdx'\n\n", "\n\n## Last\n\n[ref]<!-- walrus -->\n\n[ref]: /r\n"
-    files = {f"{number}.{extension}": head + text + tail for number, (text, extension) in enumerate(pages)}
-    site = LocalSite(tmp_path_factory.mktemp("site"), {**SITE, **files, "_p.mdx": "Partial."})
-    for number, (text, _) in enumerate(pages):
+    site = build({**SITE, **as_files(random, [head + text + tail for text in texts]), "_p.mdx": "Partial."})
+    for number, text in enumerate(texts):
         assert site.markdown(str(number)) == f"{text}\n\n## Last\n\n[ref](https://example.com/r)\n"
-        assert site.refusal("get_article", id=str(number), section="none").count('"') == 2
+        assert site.refusal("get_article", id=str(number), section="none").count('"') == 2, text
 
 
 @pytest.mark.parametrize("name", ["a.md", "a.mdx"])
@@ -151,7 +150,7 @@ def test_code_in_any_form_comes_back_byte_for_byte(tmp_path_factory, pages):
         ("- a ` b\n- c <!-- x --> ` d", "- a ` b\n- c  ` d"),
         ("| ` | <!-- x --> |\n| ` | b |", "| ` |  |\n| ` | b |"),
         ("A %%x%% b%%x%%c, d%% x %%.", "A  bc, d."),
-        ("A {% # x %}b.", "A b."),
+        ("A {% # x %}b{#x y#}.", "A b."),
         ("A.\n[//]: # (x (y))", "A."),
         ("A {\n// x\n} b.", "A  b."),
         ("<Tabs>\n\n    <!-- x -->Seen.\n\n</Tabs>", "<Tabs>\n\n    Seen.\n\n</Tabs>"),
@@ -196,6 +195,7 @@ def test_a_comment_is_dropped_wherever_it_stands(read, name, typed, served):
         "!!! note\n\n        <!-- indented code -->",
         "<div>\n\n    <!-- indented code -->\n\n</div>",
         "// Not between imports.",
+        "$$\n%% a\n$$\n\nKept.\n\n$$\n%% b\n$$",
         "Run {{< highlight go >}}a[0](b){{< /highlight >}} where $a[i](x)$ holds.",
     ],
 )

@@ -1,12 +1,11 @@
 """Pages that their generator would not show, and pages that it would not advertise."""
 
 from datetime import datetime
+from random import Random
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
-from tests.support.site import LocalSite, skill
+from tests.support.site import skill
 from tests.support.surfaces import every_list, everything_public
 
 HIDDEN = {
@@ -65,6 +64,11 @@ NEARLY_FRONT_MATTER = [
     "---\u2060\nauthor: B\n{}\n---",
     "{{/* A licence. */}}\n---\n{}\n---",
     "{{% comment %}}A licence.{{% endcomment %}}\n\n---\n{}\n---",
+    "/*\n * A licence.\n */\n---\n{}\n---",
+    "[//]: # (A licence.)\n---\n{}\n---",
+    "\\---\n{}\n\\---",
+    "s---\n{}\n---",
+    "--- {}\n---",
     "# A licence.\n---\n{}\n---",
     "// A licence.\n\n---\n{}\n---",
     "import A from 'a'\n\n---\n{}\n---",
@@ -119,6 +123,7 @@ def test_front_matter_that_is_nearly_right_and_may_hide_its_page_is_an_error_at_
         (page("cascade:\n  draft: ture"), 2, "true or false"),
         (page("expiryDate: 03/04/2026"), 2, "ambiguous"),
         (page("private: true\nprivate: false"), 3, "set twice"),
+        ("+++\ntitle = 'A'\n[extra]\ntoc = true\ndraft = true\n+++\nText.", 5, "part of [extra]"),
         ("draft: true\n\nText.", 1, "outside front matter"),
         ("export const metadata = {\n  draft: true,\n}\n\nText.", 1, "in an export"),
     ],
@@ -127,6 +132,10 @@ def test_a_page_that_may_be_hidden_is_an_error_and_is_not_published(build, text,
     site = build({"a.md": text, "b.md": "B"})
     assert (site.problem[:3], list(site.report.pages)) == (("a.md", line, "error"), ["b"])
     assert cause in site.problem.message
+
+
+def test_a_draft_key_in_a_table_hides_nothing_once_the_page_says_what_it_is(build):
+    assert list(build({"a.md": "+++\ndraft = false\n[extra]\ndraft = true\n+++\nText."}).articles()) == ["a"]
 
 
 def test_a_page_that_only_mentions_a_draft_is_published(build):
@@ -269,31 +278,29 @@ def test_a_private_file_is_not_shown_as_a_partial(build, lines, is_shown):
     assert ("walrus" in site.markdown("a")) is is_shown
 
 
-HIDDEN_FORMS = st.one_of(
-    st.sampled_from(list(HIDDEN)).map(
-        lambda lines: {"a.md": page(f"title: Walrus\ntags: [walrus]\n{lines}")}
-    ),
-    st.tuples(st.sampled_from(NEARLY_FRONT_MATTER), st.sampled_from(SWITCHES)).map(
-        lambda pair: {"a.mdx": f"{pair[0].format(pair[1])}\n\n# Walrus"}
-    ),
-    st.sampled_from(["a cascade", "a cascade that cannot be read", "a cascade in one language"]).map(
-        lambda name: filled(SECTIONS[name])
-    ),
-    st.just({"_index.md": OUT} | filled(SECTIONS["a draft's bundle"])),
-    st.just({"a.md": page("date: 2999-01-01")}),
-)
-SAVED_AS = st.sampled_from([str, lambda text: text.replace("\n", "\r\n"), lambda text: f"\n{text.rstrip()}"])
+HIDDEN_FORMS = [
+    *({"a.md": page(f"title: Walrus\ntags: [walrus]\n{lines}")} for lines in HIDDEN),
+    *({"a.mdx": f"{form.format(line)}\n\n# Walrus"} for form in NEARLY_FRONT_MATTER for line in SWITCHES),
+    *(filled(SECTIONS[f"a cascade{kind}"]) for kind in ("", " that cannot be read", " in one language")),
+    {"_index.md": OUT} | filled(SECTIONS["a draft's bundle"]),
+    {"a.md": page("date: 2999-01-01")},
+]
+SAVED_AS = [
+    str,
+    lambda text: text.replace("\n", "\r\n"),
+    lambda text: f"\n{text.rstrip()}",
+    "\ufeff{}".format,
+]
 
 
-@settings(max_examples=15)
-@given(st.lists(st.tuples(HIDDEN_FORMS, SAVED_AS), min_size=8, max_size=8))
-def test_a_page_hidden_in_any_way_is_on_no_surface_though_it_was_live_before(tmp_path_factory, forms):
+def test_a_page_hidden_in_any_way_is_on_no_surface_though_it_was_live_before(build):
+    random = Random(1)
     files = {
-        f"f{number}/{path}": save(text)
-        for number, (form, save) in enumerate(forms)
+        f"f{number}/{path}": random.choice(SAVED_AS)(text)
+        for number, form in enumerate(HIDDEN_FORMS)
         for path, text in form.items()
     }
-    site = LocalSite(tmp_path_factory.mktemp("site"), dict.fromkeys(files, "A walrus."))
+    site = build(dict.fromkeys(files, "A walrus."))
     assert "walrus" in everything_public(site)
     site.publish({**files, "site.toml": "hold_future = true", "out.md": OUT})
     assert site.found("walrus") == []

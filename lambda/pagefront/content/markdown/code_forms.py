@@ -8,15 +8,16 @@ from pagefront.content.markdown.lookahead import Lookahead
 _NAMES = (
     r"(?:highlight|code|code[-_]?block|code-toggle|sourcecode|prism|terminal|mermaid|katex|math)(?![\w-])"
 )
-# A tag around a fence only decorates it, and may hold prose too.
-_NO_FENCE = r"(?!\s*+(?:```|~~~))"
+_ARGUMENTS = r"""(?:"[^"\n]{0,500}+"|[^{}]){0,2000}+"""
 _OPENING = re.compile(
-    rf"""<(?P<element>(?i:pre|script|style|textarea)|code-block)(?=[\s>])
-    |   \{{\{{[<%]\s*+(?P<shortcode>{_NAMES}|tab(?=\s[^{{}}]{{0,200}}lang=))
-            [^{{}}]{{0,2000}}+(?<!/[>%])\}}\}}{_NO_FENCE}
-    |   \{{%-?\s*+(?P<tag>{_NAMES})[^{{}}]{{0,2000}}+(?<!/%)\}}{_NO_FENCE}""",
+    rf"""<(?P<element>(?i:pre|script|style|textarea)|code-block|code(?=[^<>]{{0,200}}+>\n)
+            |div(?=\sclass=["']mermaid["']))(?=[\s>])
+    |   \{{\{{[<%]\s*+(?P<shortcode>{_NAMES}|tab(?=\s[^{{}}]{{0,200}}lang=)){_ARGUMENTS}(?<!/[>%])\}}\}}
+    |   \{{%-?\s*+(?P<tag>{_NAMES}){_ARGUMENTS}(?<!/%)\}}""",
     re.VERBOSE,
 )
+_FENCE_AHEAD = re.compile(r"\s*+(?:```|~~~)")
+_DISPLAY_MATH = re.compile(r"\$\$\n(?:[^$\n]{1,2000}+\n){1,200}+[ \t>]*+\$\$")
 _STRING = re.compile(rf"""code=(?:"[^"]{{0,4000}}+"|'[^']{{0,4000}}+')|\{{(?:{javascript.STRING})\}}""")
 _TEMPLATE_AHEAD = re.compile(r"\{\s*+[\w.]*+`")
 
@@ -26,6 +27,8 @@ def end_of_pair(ahead: Lookahead, start: int) -> int | None:
     if not (opening := _OPENING.match(ahead.text, start)):
         return None
     name = opening[opening.lastgroup or 0]
+    if not opening["element"] and name != "highlight" and _FENCE_AHEAD.match(ahead.text, opening.end()):
+        return None  # A tag around a fence only decorates it, and may hold prose too.
     if opening["element"] and ahead.opens_line(start):
         closing = ahead.find(f"(?i)</{name}>", opening.end())
         return closing.end() if closing else None
@@ -48,6 +51,12 @@ def end_of_pair(ahead: Lookahead, start: int) -> int | None:
 def end_of_string(text: str, start: int) -> int | None:
     """Of JSX's code="…" or {"…"}."""
     found = _STRING.match(text, start)
+    return found.end() if found else None
+
+
+def end_of_math(text: str, start: int) -> int | None:
+    """Of LaTeX between two lines of $$, where %% is its own comment."""
+    found = _DISPLAY_MATH.match(text, start)
     return found.end() if found else None
 
 

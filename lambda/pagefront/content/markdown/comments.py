@@ -33,13 +33,17 @@ _FORMS = (
     _form(r"\{::comment\}", r"\{:/(?:comment)?\}", is_template=True),
     # Go's. With a call inside, it is how Zola shows a shortcode without running it.
     _form(r"\{\{-? ?/\*(?!\s*+\w++\()", r"\*/ ?-?\}\}", is_template=True),
-    _form(r"\{#-?\s(?![\w-]++\s*+\})", r"#\}", is_template=True),  # Jinja, Nunjucks
+    # Jinja's and Nunjucks's, which are not a heading's {#id}.
+    _form(r"\{#(?:-?\s(?![\w-]++\s*+\})|(?=[^{}\n]{1,2000}?#\}))", r"#\}", is_template=True),
+    _form(r"\{\{!--", r"--\}\}", is_template=True),  # Handlebars
+    _form(r"<%#", r"%>", is_template=True),  # EJS, ERB
     # Obsidian's marks are the same at both ends, so their neighbours tell them from 100%%, %d%%,
     # ${name%% *} and "%%time or %%bash".
     _form(r"(?<![^\W_])(?<![%/=])%%(?=\s)", r"(?<!\d)%%|%%(?=[ \t]*+(?:\n|\Z))"),
     _form(r"(?<=[^\W\d_])(?<!%[a-z])%%(?=\s)", r"(?<=\s)%%"),
     _form(r"(?<![%/=])(?<!%[a-z])%%(?:(?<!\d%%)[^\s%]|[^\W\d])", r"%%(?:(?<=[\w.!?]%%)|(?![\w~]))"),
 )
+ANY_OPENING = re.compile(r"<!--|<%#|%%|\{\s*+/\*|\{(?:#|::|\{!--|[<%]-?\s*+(?:comment|#))")  # Of those forms.
 _WITHOUT_AN_END = re.compile(
     r"""\[(?://|comment)\]:[ ]*+(?:\#|<>)[ ]++[("'][^\n]{0,2000}[)"'][ ]*+$  # A link that nothing uses.
     |   \{(?:\s*+//[^\n]*+\n){1,50}+\s*+\}  # MDX, with only line comments in its braces.""",

@@ -10,7 +10,15 @@ from pagefront.content.markdown.switches import EXPIRY_KEYS
 from pagefront.content.problems import ContentError
 
 _LINE = re.compile(r"^.*$", re.MULTILINE)
-_FENCE = re.compile(r"\s*+(?:[-–—−+;_*=][ ]?){2,}+(?P<language>[a-z]*+)\s*+|\s*+[–—{}]\s*+")
+_FENCE = re.compile(
+    r"""\s*+(?:\S(?=---|\+\+\+))?  # A stray keystroke, or an editor's escape.
+        (?:[-–—−+;_*=][ ]?){2,}+(?P<language>[a-z]*+)\s*+
+    |   \s*+[–—{}]\s*+""",
+    re.VERBOSE,
+)
+_FENCE_BEFORE_KEY = re.compile(r"\A\s*+(?:-{3}|\+{3})[ ]*+(?=\w++\s*+[:=])")
+# Other languages' comments, and link definitions, which stand in for one. Markdown's own are gone by now.
+_LEADING_COMMENTS = re.compile(r"(?:\s*+(?>/\*.*?\*/|\[[^\]\n]++\]:[^\n]*+))*+", re.DOTALL)
 _KEY = re.compile(r"""\s*+[{,]?\s*+["']?[\w$.-]++(?: [\w-]++)?["']?\s*+[:=：]""")
 _SETTING = re.compile(
     r"""(?:^|[{,])\s*+(?:(?:export\s++)?const\s++)?["']?(?P<key>[\w.-]++)["']?\s*+[:=：]\s*+
@@ -65,7 +73,8 @@ def _opening_block(text: str) -> _Block:
     lines: list[str] = []
     is_opened = is_script = has_heading = is_after_gap = False
     first_paragraph = None
-    for line in _lines(text):
+    text = _LEADING_COMMENTS.sub("", text[:MAX_FRONT_MATTER_BYTES], count=1)
+    for line in _lines(_FENCE_BEFORE_KEY.sub("---\n", text)):
         if fence := _FENCE.fullmatch(line):
             if lines and line.strip() not in "{}":
                 return _Block(lines, has_fence=True)

@@ -10,14 +10,16 @@ from dataclasses import dataclass, field
 from pagefront.content.blocks import Span
 from pagefront.content.inline import LITERAL
 from pagefront.content.markdown import code_forms, javascript
-from pagefront.content.markdown.comments import Comments
+from pagefront.content.markdown.comments import ANY_OPENING, Comments
 from pagefront.content.markdown.lookahead import Lookahead
 
 # Every form of comment or code starts with one of these.
-_OPENER = r"<(?:!--|[A-Z]|pre|script|style|textarea|code-block)|\{|%%|code=[\"']|\[(?://|comment)\]:"
+_OPENER = (
+    r"<(?:!--|%#|[A-Z]|pre|script|style|textarea|code|div class=.mermaid)"
+    r"|\{|%%|\$\$\n|code=[\"']|\[(?://|comment)\]:"
+)
 _TOKEN = re.compile(f"{LITERAL}|(?P<opener>{_OPENER})")
 _COMPONENT = re.compile(r"<(?P<name>[A-Z][\w$]*+)(?=[\s/>])")
-_ANY_COMMENT = re.compile(r"<!--|%%|\{\s*+/\*|\{(?:#|::|[<%]-?\s*+(?:comment|#))")
 _BEFORE_TEMPLATE = re.compile(r"\n.*(?:\{|: )\w*\Z|=\{\w*\Z", re.DOTALL)
 
 
@@ -35,6 +37,8 @@ class Found:
 
 
 class Scanner:
+    """Is given a page's blocks of prose in order, and gathers what it finds in `found`."""
+
     def __init__(self, text: str, *, mdx: bool, comments: bool) -> None:
         self.ahead = Lookahead(text)
         self._text = text
@@ -80,6 +84,7 @@ class Scanner:
             self._hide([(start, end)])
             return end
         end = code_forms.end_of_pair(self.ahead, start) or code_forms.end_of_string(self._text, start)
+        end = end or code_forms.end_of_math(self._text, start)
         if not end and (expression := code_forms.expression_at(self.ahead, start, mdx=self._mdx)):
             end = expression.end
             self.found.expressions.append((start, end))
@@ -98,7 +103,7 @@ class Scanner:
         code, after = span["code"], self._text[span.end() : span.end() + 1]
         if "<" in code and _BEFORE_TEMPLATE.search(code[-200:]) and after not in " .,;:)":
             return True
-        if not (comment := _ANY_COMMENT.search(code)):
+        if not (comment := ANY_OPENING.search(code)):
             return False
         before = code[: comment.start()]
         is_row = self.ahead.line_before(span.start()).lstrip().startswith("|")

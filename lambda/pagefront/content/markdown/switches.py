@@ -16,6 +16,9 @@ EXPIRY_KEYS = ("expirydate", "unpublishdate")
 # A page with one of these is rendered only as a part of others.
 _FOR_INCLUSION = ("headless", "build.render", "render", "permalink")
 _MAX_DATE = 100
+_DRAFT_IN_TABLE = re.compile(
+    r"^\[(?!cascade)(?P<table>\w++)\].*+\n(?:(?!\[).*+\n)*?[ \t]*+draft\b", re.M | re.I
+)
 _HIDING_KEYS = [each.key.rpartition(".")[2] for each in hiding.CONVENTIONS if each.effect == "hidden"]
 _MAY_HIDE = re.compile(rf"(?i)\b(?:{'|'.join([*_HIDING_KEYS, *EXPIRY_KEYS])})\W{{0,3}}[:=]".encode())
 _PLAINLY_OUT = re.compile(rb"(?i)\b(?:draft\W++false|publish(?:ed)?\W++(?:true|\d))")
@@ -26,6 +29,7 @@ def read_visibility(front: FrontMatter) -> Visibility:
     for key in (each.key for each in hiding.CONVENTIONS if each.effect == "hidden"):
         if key in front.fields and len(lines := front.lines_of(key)) > 1:
             raise ContentError(f"{key} is set twice, so the page may be a draft. Remove one.", lines[1])
+    _check_tables(front)
     return _visibility(front.fields, front, "")
 
 
@@ -54,6 +58,16 @@ def may_hide(data: bytes) -> tuple[Visibility, list[Cascade]]:
         return Visibility(), []
     draft = Visibility({"draft": "true"})
     return draft, [Cascade(draft)] if b"cascade" in data.lower() else []
+
+
+def _check_tables(front: FrontMatter) -> None:
+    """In TOML, a key that is added at the end falls into the last table."""
+    if "draft" in front.fields or not (stray := _DRAFT_IN_TABLE.search(front.source)):
+        return
+    if str(_lowered(front.fields.get(stray["table"].lower())).get("draft")).lower() in hiding.YES:
+        message = f"draft is part of [{stray['table']}], so the page may be a draft, and is not published."
+        line = front.source.count("\n", 0, stray.end()) + 1
+        raise ContentError(f"{message} Set draft above the first table.", line)
 
 
 def _visibility(fields: Mapping[str, Any], front: FrontMatter, table: str) -> Visibility:
