@@ -1,6 +1,7 @@
 """The recipes are read from the docs, so that what owners copy is what is tested."""
 
 import re
+from urllib.parse import unquote
 
 import pytest
 
@@ -10,15 +11,22 @@ from tests.support.site import BASE
 RECIPES = dict(
     re.findall(r"^### ([^\n]+)\n.*?```toml\n(.*?)```", (ROOT / "docs/citations.md").read_text(), re.M | re.S)
 )
+VERSIONED = "Docusaurus with versions"
 ADDRESSES = [
     ("Docusaurus", "docs/cli/add.md", "", "/docs/cli/add"),
+    (VERSIONED, "docs/cli/add.md", "", "/docs/next/cli/add"),
+    (VERSIONED, "docs/01-cli/index.md", "", "/docs/next/cli/"),
+    (VERSIONED, "versioned_docs/version-2.x/cli/add.md", "", "/docs/cli/add"),
+    (VERSIONED, "versioned_docs/version-2.x/cli/index.mdx", "", "/docs/cli/"),
+    (VERSIONED, "versioned_docs/version-1.x/cli/add.md", "", "/docs/1.x/cli/add"),
+    (VERSIONED, "versioned_docs/version-1.x/cli/add.md", "slug: /adding", "/docs/1.x/adding"),
+    (VERSIONED, "blog/2020-05-27-flat-modules.md", "", "/blog/2020/05/27/flat-modules"),
     ("Docusaurus", "docs/cli/index.md", "", "/docs/cli/"),
     ("Docusaurus", "docs/cli/add.md", "slug: /adding", "/docs/adding"),
     ("Docusaurus", "docs/cli/add.md", "slug: more/adding", "/docs/cli/more/adding"),
     ("Docusaurus", "docs/01-cli/README.md", "", "/docs/cli/"),
     ("Docusaurus", "docs/02-api/10 - calls.md", "", "/docs/api/calls"),
     ("Docusaurus", "docs/1.2/2026-01-02-notes.md", "", "/docs/1.2/2026-01-02-notes"),
-    ("Docusaurus", "versioned_docs/version-1.x/cli/add.md", "", "/docs/1.x/cli/add"),
     ("Docusaurus", "blog/releases/10.26.md", "date: 2025-12-15", "/blog/releases/10.26"),
     ("Docusaurus", "blog/2020-05-27-flat-modules.md", "", "/blog/2020/05/27/flat-modules"),
     ("Docusaurus", "blog/2026-08-10-whats-new.md", "slug: news", "/blog/news"),
@@ -44,6 +52,7 @@ ADDRESSES = [
     ("VitePress", "guide/index.md", "", "/guide/"),
     ("mdBook", "guide/start.md", "", "/guide/start.html"),
     ("mdBook", "guide/README.md", "", "/guide/"),
+    ("mdBook", "format/summary.md", "", "/format/summary.html"),
 ]
 
 
@@ -53,6 +62,29 @@ def test_each_recipe_gives_the_generators_address(build, generator, path, front_
     [page] = site.articles().values()
     assert page["url"] == f"https://example.com{address}"
     assert site.article(page["url"]) == site.article(address) == site.article(page["id"])
+
+
+def test_mdbooks_table_of_contents_is_no_page(build):
+    site = build({"site.toml": RECIPES["mdBook"], "SUMMARY.md": "- [A](a.md)", "a.md": "A"})
+    assert (list(site.articles()), site.report.problems) == (["a"], [])
+
+
+@pytest.mark.parametrize(
+    ("generator", "anchors"),
+    [
+        ("Hugo", ["step-1---unpack", "serverport", "2-café", "a_b", "a_b-1"]),
+        ("Zola", ["step-1-unpack", "server-port", "2-cafe", "a-b", "a-b-1"]),
+        ("MkDocs", ["step-1-unpack", "serverport", "2-cafe", "a_b", "a_b_1"]),
+        ("VitePress", ["step-1-unpack", "server-port", "_2-cafe", "a-b", "a-b-1"]),
+    ],
+)
+def test_each_recipe_gives_the_generators_anchors(build, generator, anchors):
+    headings = ["Step 1 - Unpack", "`server.port`", "2. Café", "a_b", "a_b"]
+    headings += ['A { id="x" }', "B [#y]", "C {: .wide #z }"]
+    text = "".join(f"## {heading}\n\nWalrus{number}.\n\n" for number, heading in enumerate(headings))
+    site = build({"site.toml": RECIPES[generator], "a.md": text})
+    cited = [site.search(f"walrus{number}")[0]["url"].partition("#")[2] for number in range(len(headings))]
+    assert list(map(unquote, cited)) == [*anchors, "x", "y", "z"]
 
 
 def test_every_recipe_is_tested():
@@ -75,9 +107,7 @@ def test_without_a_human_site_a_page_is_cited_by_its_mirror_or_its_canonical_url
     assert site.markdown("https://example.net/c") == "C\n"
 
 
-@pytest.mark.parametrize(
-    "line", ["url: javascript:alert(1)", "permalink: //example.net/x", "permalink: false"]
-)
+@pytest.mark.parametrize("line", ["url: javascript:alert(1)", "permalink: //example.net/x", "url: false"])
 def test_front_matter_cannot_make_a_url_that_is_not_a_web_address(build, line):
     site = build({"site.toml": 'url = "https://example.com"', "a.md": f"---\n{line}\n---\nText"})
     assert site.articles()["a"]["url"].startswith("https://example.com/")
