@@ -9,6 +9,7 @@ from functools import cache
 from unittest import mock
 
 import boto3
+from moto.s3.models import s3_backends
 from moto.server import ThreadedMotoServer
 
 from tests.rehearsal import iam
@@ -79,14 +80,16 @@ def run_custom_resource(deployment, request_type):
     return answers[0]
 
 
-def announce_to_rules(deployment, bucket, s3, events, fire):
+def announce_to_rules(deployment, bucket, events, fire):
     """Calls `fire(rule, event)` for each write that a rule matches, while the bucket uses EventBridge."""
     types = {"PutObject": "Object Created", "DeleteObject": "Object Deleted"}
 
     def announce(params, model, **_):
         if params.get("Bucket") != bucket or model.name not in types:
             return
-        if "EventBridgeConfiguration" in s3.get_bucket_notification_configuration(Bucket=bucket):
+        # moto keeps this setting, but leaves it out of its reply to a GET.
+        settings = s3_backends[ACCOUNT]["aws"].get_bucket(bucket).notification_configuration
+        if settings and settings.event_bridge is not None:
             detail = {"bucket": {"name": bucket}, "object": {"key": params["Key"]}}
             event = {"source": "aws.s3", "detail-type": types[model.name], "detail": detail}
             for rule in deployment.all("Events::Rule"):

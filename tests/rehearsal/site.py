@@ -187,7 +187,7 @@ class Site:
 
     def announce_changes_by(self, events):
         if "SourceBucket" in self.deployment.outputs:
-            account.announce_to_rules(self.deployment, self.content_bucket, self.s3, events, self.fire)
+            account.announce_to_rules(self.deployment, self.content_bucket, events, self.fire)
         else:
             bucket = self.deployment.named(self.content_bucket)
             account.announce_changes(self.deployment, bucket, events, self._deliver)

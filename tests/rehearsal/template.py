@@ -91,6 +91,8 @@ class Deployment:
                 return name.upper(), {"DomainName": f"{name}.cloudfront.invalid"}
             case "AWS::CloudFront::Function":
                 return arn, {"FunctionARN": arn}
+            case "AWS::SecretsManager::Secret":
+                return arn, {}
             case "AWS::Lambda::Url":
                 return name, {"FunctionUrl": f"https://{name}.lambda-url.invalid/", "FunctionArn": arn}
             case _:

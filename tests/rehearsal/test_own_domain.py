@@ -189,7 +189,9 @@ def test_verify_passes_and_names_what_is_in_the_way(owner):
     site, config = owner.site, owner.site.cloudfront.config
     site.clock.advance(10)
     output = site.run("verify", site.mcp_url).output
-    assert "0 failed, 0 skipped" in output and "pages negotiate" in output and "tried 4 pages" in output
+    assert "0 failed, 0 skipped" in output and "pages negotiate" in output and "tried 4 pages" in output, (
+        output
+    )
 
     def broken(part, **changes):
         saved = dict(part)
