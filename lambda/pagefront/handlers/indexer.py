@@ -93,6 +93,7 @@ class Indexer:
             workspace=scratch_folder(environ),
             version=environ["PAGEFRONT_BUILDER"],
             clock=clock,
+            has_excluded_files=False,
         )
         hosts = tuple(dict.fromkeys([urlsplit(base_url).netloc, environ["PAGEFRONT_DISTRIBUTION_DOMAIN"]]))
         publisher = Publisher(builder, hosts, environ["PAGEFRONT_DEPLOY"], invalidate, sleep, careful=True)
