@@ -41,8 +41,8 @@ class Folder:
 
 
 def own_address(path: str) -> str:
-    """What any static host serves the file at."""
-    return "/" + quote(re.sub(r"(^|/)index\.html?$", r"\1", composed(path)), safe="/@+,=")
+    """What any static host serves the file at. S3 would read a bare + as a space."""
+    return "/" + quote(re.sub(r"(^|/)index\.html?$", r"\1", composed(path)), safe="/@,=")
 
 
 def stated_base(folder: Folder, claims: Mapping[str, list[str]], sitemap: list[str]) -> str:
