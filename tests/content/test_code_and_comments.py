@@ -147,6 +147,11 @@ def test_code_in_any_form_comes_back_byte_for_byte(build):
     ("typed", "served"),
     [
         ("It`s <!-- x --> and `code`.", "It`s  and `code`."),
+        ("It`s <!-- x --> so, it`s.", "It`s  so, it`s."),
+        ("%%[[x]]%%A.", "A."),
+        ("%%x\n\nx.%% A.", " A."),
+        ("{% comment %}\n{% comment %}x{% endcomment %}\nx\n{% endcomment %}A.", "A."),
+        ("import a from 'a'\n  // x\n  import b from 'b'\n\nB.", "B."),
         ("- a ` b\n- c <!-- x --> ` d", "- a ` b\n- c  ` d"),
         ("| ` | <!-- x --> |\n| ` | b |", "| ` |  |\n| ` | b |"),
         ("A %%x%% b%%x%%c, d%% x %%.", "A  bc, d."),

@@ -36,6 +36,8 @@ class Cascade(NamedTuple):
 
 
 class Convention(NamedTuple):
+    """A key, and the values for which it hides or unlists a page."""
+
     key: str  # In front matter, or the name of a <meta> tag. A dot leads into a table.
     effect: Literal["hidden", "unlisted"]
     when: frozenset[str]
@@ -75,7 +77,7 @@ CONVENTIONS = (
 )
 _TOP_KEYS = {each.key.partition(".")[0] for each in CONVENTIONS} | {"_build", "params", "extra"}
 _TOP_KEYS |= {each.key for each in CONVENTIONS}
-_MAX_WORD = 100
+_MAX_WORD = 100  # A value is quoted in messages.
 
 
 def read_switches(fields: Mapping[str, Any]) -> dict[str, str]:
@@ -106,6 +108,7 @@ def unclear_key(switches: Switches) -> str | None:
 
 
 def is_unlisted(fields: Mapping[str, Any]) -> bool:
+    """Takes front matter, <meta> tags, or the switches that were read from either."""
     return _first(read_switches(fields), "unlisted") is not None
 
 

@@ -21,6 +21,8 @@ _MARKER = re.compile(rf"({_MARKERS})(-(hans|hant|latn|cyrl))?(-({_REGIONS}|\1|\d
 
 
 class Marked(NamedTuple):
+    """What a page's id says of its language, as de/page or page.de does."""
+
     language: str | None
     bare_id: str  # The id without its marker, which translations share.
     is_suffix: bool = False

@@ -22,7 +22,7 @@ _BLOCK = re.compile(r"---[ \t]*\r?\n(.*?)^---[ \t]*\r?$", re.DOTALL | re.MULTILI
 # YAML parsers disagree on whether these end a line, so hosts refuse them.
 _AMBIGUOUS = re.compile(r"[\x85\u2028\u2029\ufeff]|\r(?!\n)")
 _NAME = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
-_IN_A_LIST = -1
+_IN_A_LIST = -1  # Stands for a column, where tables need not line up.
 _KNOWN_KEYS = ("name", "description", "license", "compatibility", "metadata", "allowed-tools")
 
 
@@ -60,9 +60,8 @@ def parse_skill(path: str, data: bytes) -> tuple[dict[str, Any], list[Problem]]:
         for key in fields
         if key not in _KNOWN_KEYS
     ]
-    refusals += [(1, "The file starts with a byte order mark", "Save it without one.")] * data.startswith(
-        BOM_UTF8
-    )
+    if data.startswith(BOM_UTF8):
+        refusals.append((1, "The file starts with a byte order mark", "Save it without one."))
     refusals += islice(_beyond_strict_yaml(block[1]), 1)
     return fields, [
         Problem(path, line, "warning", f"{fault}, so `agentskills validate` refuses the skill. {advice}")
@@ -99,9 +98,8 @@ def _beyond_strict_yaml(block: str) -> Iterator[tuple[int, str, str]]:
         elif isinstance(event, yaml.CollectionEndEvent):
             columns.pop()
     try:
-        deque(
-            yaml.scan(block, Loader=yaml.BaseLoader), 0
-        )  # Like the validator, and unlike C's, it takes no tabs.
+        # Like the validator's scanner, and unlike C's, this one takes no tabs.
+        deque(yaml.scan(block, Loader=yaml.BaseLoader), 0)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 2 if error.problem_mark else 2
         yield line, "The front matter has a tab outside quotes", "Use spaces."

@@ -28,6 +28,8 @@ _FILTERS: dict[str | None, Callable[[str], str]] = {
 
 
 class UrlRule(NamedTuple):
+    """One of site.toml's [[urls]]."""
+
     match: str
     pattern: str
     has: str = ""

@@ -18,7 +18,7 @@ from pagefront.publish.resolve import PlannedPage
 from pagefront.release.records import NameKind, name_key
 from pagefront.surfaces import skills, web
 
-_EXAMPLES = 3
+_EXAMPLES = 3  # As many as `check` shows of any other kind of warning.
 
 
 def link_resolver(

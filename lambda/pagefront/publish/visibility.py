@@ -28,7 +28,7 @@ def hide_pages(
     outlines: Mapping[str, Outline], layout: Layout, site: Site, now: float, report: Report
 ) -> Visible:
     """It also takes the skills in a hidden folder out of the layout."""
-    tree = _Tree({path: outlines[path] for path in layout.sources}, site, now)
+    sections = _Sections({path: outlines[path] for path in layout.sources}, site, now)
     visible = {}
     for path in layout.sources:
         visible[path] = heads, notes = outlines[path]
@@ -36,8 +36,8 @@ def hide_pages(
             visible[path] = Outline(notes=Notes(notes.problems if notes.cascade else ()))
         if not heads or not PAGE_EXTENSION.search(path):
             continue
-        visibility = tree.visibility(path)
-        if reason := tree.hidden_because(path):
+        visibility = sections.visibility(path)
+        if reason := sections.hidden_because(path):
             visible[path] = Outline(notes=Notes(skipped=reason, retracted=heads[0].id))
             continue
         if hiding.is_unlisted(visibility.switches):
@@ -49,14 +49,16 @@ def hide_pages(
             )
             report.problems.append(Problem(path, 1, "warning", message))
     for folder, paths in list(layout.skills.items()):
-        if reason := tree.hidden_because(folder + SKILL_FILE):
+        if reason := sections.hidden_because(folder + SKILL_FILE):
             report.skipped |= dict.fromkeys(paths, reason)
             del layout.skills[folder]
-    report.problems += tree.draft_sections([path for path, outline in visible.items() if outline.heads])
-    return Visible(visible, min(tree.changes, default=0))
+    report.problems += sections.draft_sections([path for path, outline in visible.items() if outline.heads])
+    return Visible(visible, min(sections.changes, default=0))
 
 
 class _Place(NamedTuple):
+    """The parts of a path by which an index page reaches a file."""
+
     folder: str  # With a closing slash, or empty at the top.
     name: str  # Without its language and its extension.
     language: str  # The suffix of its name.
@@ -70,7 +72,7 @@ def _place(path: str) -> _Place:
     return _Place(folder + slash, marked.bare_id, marked.language or "")
 
 
-class _Tree:
+class _Sections:
     """The site's folders, by what their index pages say of the files in them."""
 
     def __init__(self, outlines: Mapping[str, Outline], site: Site, now: float) -> None:

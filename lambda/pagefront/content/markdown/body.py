@@ -19,8 +19,9 @@ from pagefront.content.paths import PAGE_EXTENSION
 from pagefront.content.problems import ContentError
 from pagefront.content.text import MAX_FILE_BYTES, decode, line_finder
 
-_MAX_IMPORT_DEPTH = 8
-_MAX_INDENT = 40
+_MAX_IMPORT_DEPTH = 8  # Real partials nest two or three deep. This ends a loop.
+_MAX_INDENT = 40  # Of a partial's tag. It is repeated on each of the partial's lines.
+_MAX_HEADING = 2000  # How far back from a comment its heading's mark is looked for.
 # Each use of a partial costs this many characters besides its own, so that imports must end.
 _USE_COST = 1000
 _RAW_IMPORT = re.compile(r"raw-loader!|[?&]raw\b")
@@ -35,6 +36,8 @@ _Edit = tuple[int, int, str]
 
 
 class Body(NamedTuple):
+    """A page's or a partial's markdown, as it will be served."""
+
     text: str  # With its relative links marked.
     blocks: Blocks
     warnings: list[tuple[int, str]]  # By the file's line, as are the includes.
@@ -54,14 +57,17 @@ class BodyReader:
         first_line += source.count("\n", 0, len(source) - len(source.lstrip()))
         text = source = _trimmed(source)
         structure = read_structure(source, mdx=mdx)
-        page = _Page(source, structure, line_finder(source, first_line))
-        if edits := [*page.comments(), *page.imports(lambda source: self._use(source, path, depth + 1))]:
+        cleanup = _Cleanup(source, structure, line_finder(source, first_line))
+        if edits := [
+            *cleanup.comments(),
+            *cleanup.imports(lambda source: self._use(source, path, depth + 1)),
+        ]:
             text = _trimmed(_edited(source, edits))
             structure = read_structure(text, mdx=mdx, comments=False)
-        page.warnings += check_opening(text, source, first_line)
+        cleanup.warnings += check_opening(text, source, first_line)
         rebase = (lambda destination: rooted(destination, path)) if depth else str
         linked = mark_links(text, structure.blocks, structure.found.code, rebase)
-        return Body(*linked, sorted(set(page.warnings)), sorted(page.includes))
+        return Body(*linked, sorted(set(cleanup.warnings)), sorted(cleanup.includes))
 
     def _use(self, source: str, importer: str, depth: int) -> Body | str:
         """The partial, or why it cannot be used."""
@@ -94,7 +100,7 @@ def without_comments(markdown: str) -> str:
     return _edited(markdown, [(start, end, "") for start, end in comments])
 
 
-class _Page:
+class _Cleanup:
     """One file's edits, and what its owner should know of them."""
 
     def __init__(self, source: str, structure: Structure, line_of: Callable[[int], int]) -> None:
@@ -108,7 +114,9 @@ class _Page:
     def comments(self) -> Iterator[_Edit]:
         for start, end in self._found.comments:
             heading_id = _HEADING_ID.fullmatch(self._source, start, end)
-            is_heading = heading_id and _before(self._source, start, 2000).lstrip(" \t>").startswith("#")
+            is_heading = heading_id and _before(self._source, start, _MAX_HEADING).lstrip(" \t>").startswith(
+                "#"
+            )
             yield start, end, f"{{{heading_id[1]}}}" if heading_id and is_heading else ""
         advice = "Close the comment, or put its mark in backticks."
         for start in self._found.unclosed[:1]:

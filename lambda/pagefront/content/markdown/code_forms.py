@@ -10,14 +10,14 @@ _NAMES = (
 )
 _ARGUMENTS = r"""(?:"[^"\n]{0,500}+"|[^{}]){0,2000}+"""
 _OPENING = re.compile(
-    rf"""<(?P<element>(?i:pre|script|style|textarea)|code-block|code(?=[^<>]{{0,200}}+>\n)
+    rf"""<(?P<element>(?i:pre|script|style|textarea)|code-block|code(?=[^<>]{{0,200}}+>[ ]*+\n)
             |div(?=\sclass=["']mermaid["']))(?=[\s>])
     |   \{{\{{[<%]\s*+(?P<shortcode>{_NAMES}|tab(?=\s[^{{}}]{{0,200}}lang=)){_ARGUMENTS}(?<!/[>%])\}}\}}
     |   \{{%-?\s*+(?P<tag>{_NAMES}){_ARGUMENTS}(?<!/%)\}}""",
     re.VERBOSE,
 )
 _FENCE_AHEAD = re.compile(r"\s*+(?:```|~~~)")
-_DISPLAY_MATH = re.compile(r"\$\$\n(?:[^$\n]{1,2000}+\n){1,200}+[ \t>]*+\$\$")
+_DISPLAY_MATH = re.compile(r"\$\$ *+\n(?:[^$\n]{1,2000}+\n){1,200}+[ \t>]*+\$\$")
 _STRING = re.compile(rf"""code=(?:"[^"]{{0,4000}}+"|'[^']{{0,4000}}+')|\{{(?:{javascript.STRING})\}}""")
 _TEMPLATE_AHEAD = re.compile(r"\{\s*+[\w.]*+`")
 

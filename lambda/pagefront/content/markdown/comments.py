@@ -12,25 +12,32 @@ class _Form(NamedTuple):
     opening: re.Pattern[str]
     closing: str
     # A template engine takes it out before the markdown is read: anywhere, except in a raw block.
-    is_template: bool = False
+    is_template: bool
+    nests: bool
 
 
-def _form(opening: str, closing: str, *, is_template: bool = False) -> _Form:
-    return _Form(re.compile(opening), closing, is_template)
+def _form(opening: str, closing: str, *, is_template: bool = False, nests: bool = False) -> _Form:
+    return _Form(re.compile(opening), closing, is_template, nests)
 
 
 _LINE_COMMENTS = r"(?://[^\n]*+\s*+){0,50}+"
 _HTML = _form(r"<!(?=--(?!\s*+@include:))", r"--!?>")  # An include of VitePress's stays visible.
 _MDX = _form(rf"\{{\s*+{_LINE_COMMENTS}/\*(?![^\n*]{{0,500}}+\*/ *+\w)", rf"\*/\s*+{_LINE_COMMENTS}\}}")
+_LIQUID = _form(  # Markdoc's too.
+    r"\{%-?\s*+comment\b[^{}%]{0,200}+%\}",
+    r"\{%-?\s*+(?:end|/)comment\s*+-?%\}",
+    is_template=True,
+    nests=True,
+)
 # The first of these that opens at a position is the one.
 _FORMS = (
     _HTML,
     _MDX,
-    # Liquid and Markdoc; Liquid; the shortcode of Hugo's themes; kramdown.
-    _form(r"\{%-?\s*+comment\b[^{}%]{0,200}+%\}", r"\{%-?\s*+(?:end|/)comment\s*+-?%\}", is_template=True),
-    _form(r"\{%-?\s*+#\s", r"%\}", is_template=True),
+    _LIQUID,
+    _form(r"\{%-?\s*+#\s", r"%\}", is_template=True),  # Liquid's short form
+    # The shortcode of Hugo's themes.
     _form(r"\{\{[<%]\s*+comment\s*+[>%]\}\}", r"\{\{[<%]\s*+/\s*+comment\s*+[>%]\}\}", is_template=True),
-    _form(r"\{::comment\}", r"\{:/(?:comment)?\}", is_template=True),
+    _form(r"\{::comment\}", r"\{:/(?:comment)?\}", is_template=True),  # kramdown
     # Go's. With a call inside, it is how Zola shows a shortcode without running it.
     _form(r"\{\{-? ?/\*(?!\s*+\w++\()", r"\*/ ?-?\}\}", is_template=True),
     # Jinja's and Nunjucks's, which are not a heading's {#id}.
@@ -41,7 +48,7 @@ _FORMS = (
     # ${name%% *} and "%%time or %%bash".
     _form(r"(?<![^\W_])(?<![%/=])%%(?=\s)", r"(?<!\d)%%|%%(?=[ \t]*+(?:\n|\Z))"),
     _form(r"(?<=[^\W\d_])(?<!%[a-z])%%(?=\s)", r"(?<=\s)%%"),
-    _form(r"(?<![%/=])(?<!%[a-z])%%(?:(?<!\d%%)[^\s%]|[^\W\d])", r"%%(?:(?<=[\w.!?]%%)|(?![\w~]))"),
+    _form(r"(?<![%/=])(?<!%[a-z])%%(?:(?<!\d%%)[^\s%]|[^\W\d])", r"%%(?:(?<=[\w.!?)\]]%%)|(?![\w~]))"),
 )
 ANY_OPENING = re.compile(r"<!--|<%#|%%|\{\s*+/\*|\{(?:#|::|\{!--|[<%]-?\s*+(?:comment|#))")  # Of those forms.
 _WITHOUT_AN_END = re.compile(
@@ -50,6 +57,7 @@ _WITHOUT_AN_END = re.compile(
     re.MULTILINE | re.VERBOSE,
 )
 _RAW = _form(r"\{%-?\s*+raw\s*+-?%\}", r"\{%-?\s*+endraw\s*+-?%\}")
+_LAST_WORD = re.compile(r"(?:\A|\s)[^\W\d]++[.!?]?\Z")
 _FENCE = re.compile(r"(?:\A-*+|\n)[ \t>]*+(?:```|~~~)")
 
 
@@ -87,28 +95,32 @@ class Comments:
         return before.endswith("{") or (opening[0] != "{/*" and before.rstrip().endswith((")", "=>")))
 
     def _end(self, form: _Form, opening: re.Match[str], paragraph_end: int) -> int | None:
-        start, text = opening.start(), self._text
-        is_symmetric = opening[0].startswith("%%")
-        opens_line = self._ahead.opens_line(start)
-        first = self._ahead.find(form.closing, opening.end())
+        first = self._first_closing(form, opening)
         if first and (form.is_template or first.start() < paragraph_end):
-            is_code = text[first.start() - 1] == "`" == text[first.end() : first.end() + 1]
-            return None if is_code and not opens_line else first.end()
-
+            is_code = self._text[first.start() - 1] == "`" == self._text[first.end() : first.end() + 1]
+            return None if is_code and not self._ahead.opens_line(opening.start()) else first.end()
         # These marks occur in prose too. Across paragraphs, one at least must stand where prose would not.
-        is_sure = opens_line or form.is_template
-        if is_symmetric:
-            is_sure = opening[0] == "%%" and (opens_line or self._ahead.ends_line(opening.end()))
         closing = next(self._closings(form, opening), None)
+        if opening[0].startswith("%%"):
+            return self._distant_end_of_like_marks(opening, closing)
+        return self._distant_end(form, opening, closing)
+
+    def _first_closing(self, form: _Form, opening: re.Match[str]) -> re.Match[str] | None:
+        first = closing = self._ahead.find(form.closing, opening.end())
+        inner = opening
+        while form.nests and closing:
+            following = self._ahead.find(form.opening.pattern, inner.end())
+            if following is None or following.start() > closing.start():
+                break
+            inner, closing = following, self._ahead.find(form.closing, closing.end())
+        return closing or first
+
+    def _distant_end(self, form: _Form, opening: re.Match[str], closing: re.Match[str] | None) -> int | None:
+        start = opening.start()
+        is_sure = form.is_template or self._ahead.opens_line(start)
         if closing is None:
             self.unclosed += [start] if is_sure else []
             return None
-        if is_symmetric:
-            before = self._ahead.line_before(closing.start())
-            is_taken = "%%" in before or before[-1:].isdigit() or not (opens_line or before.strip())
-            return (
-                closing.end() if is_sure or (self._ahead.ends_line(closing.end()) and not is_taken) else None
-            )
         again = self._ahead.find(form.opening.pattern, opening.end())
         reopens = again is not None and again.start() < closing.start()
         if is_sure:
@@ -120,6 +132,18 @@ class Comments:
             return closing.end()
         self.unclosed.append(start)
         return None
+
+    def _distant_end_of_like_marks(self, opening: re.Match[str], closing: re.Match[str] | None) -> int | None:
+        """Obsidian's, where what seems to close one comment may open the next."""
+        opens_line = self._ahead.opens_line(opening.start())
+        is_sure = opening[0] == "%%" and (opens_line or self._ahead.ends_line(opening.end()))
+        if closing is None:
+            self.unclosed += [opening.start()] if is_sure else []
+            return None
+        before = self._ahead.line_before(closing.start())
+        has_other_use = "%%" in before or before[-1:].isdigit() or not (opens_line or before.strip())
+        ends_text = self._ahead.ends_line(closing.end()) or (opens_line and _LAST_WORD.search(before))
+        return closing.end() if is_sure or (ends_text and not has_other_use) else None
 
     def _closings(self, form: _Form, opening: re.Match[str]) -> Iterator[re.Match[str]]:
         """Those that are not part of some code, as the arrow of a diagram or a sample's own comment is."""

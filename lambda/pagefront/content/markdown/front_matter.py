@@ -10,7 +10,7 @@ import regex
 from pagefront.content.problems import ContentError
 from pagefront.content.yaml_values import load_as_typed
 
-MAX_FRONT_MATTER_BYTES = 64 * 1024
+MAX_FRONT_MATTER_BYTES = 64 * 1024  # Every page's is in memory at once during a build.
 
 _OPENING = re.compile(
     r"\s*+(?P<comments>(?>\s*+<!--.*?-->\s*+){0,5})(?P<fence>---|\+\+\+)(?P<extra>-*+)"

@@ -14,7 +14,7 @@ from pagefront.content.document import MAX_ANCHOR, MAX_TITLE, Heading
 from pagefront.content.inline import is_within, plain_text
 from pagefront.content.text import one_line
 
-_MAX_MARKDOWN = 2000
+_MAX_MARKDOWN = 2000  # Of one heading. Its text and its anchor are cut far shorter anyway.
 # What ends a heading and is not its text: {#x}, { .wide id="x" }, Markdoc's {% #x %} or Nextra's [#x].
 _ATTRIBUTE = r"""\.[\w-]++|[\w-]++=(?:"[^"{}]*+"|'[^'{}]*+'|[^\s{}]++)"""
 _ATTRIBUTES = re.compile(

@@ -37,6 +37,8 @@ _SPACED_COMMENTS = re.compile(rf"(?:{_ONE_COMMENT}\n*+){{0,100}}+", re.DOTALL)
 
 
 class Statement(NamedTuple):
+    """An import or an export."""
+
     start: int
     end: int
     name: str  # What it imports by default or declares, if that is one name.
@@ -45,6 +47,8 @@ class Statement(NamedTuple):
 
 
 class Expression(NamedTuple):
+    """What stands between a pair of JSX's braces."""
+
     end: int  # If it is not closed, how far it was followed.
     is_closed: bool
     comments: list[Span]

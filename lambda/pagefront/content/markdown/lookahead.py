@@ -19,6 +19,8 @@ _compiled = lru_cache(256)(re.compile)
 
 
 class Lookahead:
+    """One page's text, with a budget of effort for searching it. A page that spends it all is refused."""
+
     def __init__(self, text: str) -> None:
         self.text = text
         self._searches: dict[str, tuple[int, re.Match[str] | None]] = {}

@@ -12,6 +12,7 @@ from pagefront.content.markdown.front_matter import FrontMatter
 from pagefront.content.problems import Problem
 from pagefront.content.text import composed, one_line
 
+# Longer values are cut, since every page's are in memory at once during a build.
 _MAX_ADDRESS = 1000
 _MAX_FIELD = 10_000
 _SWITCH_WORDS = YES | NO

@@ -31,6 +31,8 @@ _PLAIN_KEYS = ("draft", "published", "publish")
 
 
 class _Block(NamedTuple):
+    """The lines at the top of a body that look like front matter."""
+
     lines: list[str]
     has_fence: bool
 

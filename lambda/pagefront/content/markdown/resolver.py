@@ -15,6 +15,8 @@ from pagefront.content.urls import escape_url, file_address, quote_path
 
 @dataclass
 class MarkdownLinks(LinkResolver):
+    """Resolves one site's links, and notes those that it could only guess at, for `check` to count."""
+
     site: Site
     urls: Mapping[str, str]  # By page id.
     addresses: Mapping[str, str]  # On the human site, by page id.
@@ -49,9 +51,8 @@ class MarkdownLinks(LinkResolver):
         if linked := self._linked_page(target, page_id):
             return self.urls[linked]
         name, question_mark, query = _without_root_mark(target).partition("?")
-        path = posixpath.normpath(posixpath.join("/", posixpath.dirname(page_id), composed(unquote(name))))[
-            1:
-        ]
+        folder = posixpath.dirname(page_id)
+        path = posixpath.normpath(posixpath.join("/", folder, composed(unquote(name)))).removeprefix("/")
         # A link from the root already says where the file is on the human site.
         if path in self.other_files and self.site.url and not target.startswith("/"):
             self.linked_files.add(path)

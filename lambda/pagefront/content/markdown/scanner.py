@@ -16,10 +16,11 @@ from pagefront.content.markdown.lookahead import Lookahead
 # Every form of comment or code starts with one of these.
 _OPENER = (
     r"<(?:!--|%#|[A-Z]|pre|script|style|textarea|code|div class=.mermaid)"
-    r"|\{|%%|\$\$\n|code=[\"']|\[(?://|comment)\]:"
+    r"|\{|%%|\$\$ *+\n|code=[\"']|\[(?://|comment)\]:"
 )
 _TOKEN = re.compile(f"{LITERAL}|(?P<opener>{_OPENER})")
 _COMPONENT = re.compile(r"<(?P<name>[A-Z][\w$]*+)(?=[\s/>])")
+_APOSTROPHE = re.compile(r"(?<=[A-Za-z])`[a-z]")  # As in it`s.
 _BEFORE_TEMPLATE = re.compile(r"\n.*(?:\{|: )\w*\Z|=\{\w*\Z", re.DOTALL)
 
 
@@ -109,10 +110,12 @@ class Scanner:
         is_row = self.ahead.line_before(span.start()).lstrip().startswith("|")
         is_apart = before.rstrip(" \t>{").endswith("\n") or (is_row and ("\n" in before or " | " in before))
         opens_next_span = code[-1] in " \n(" and after not in " \n.,;:)|"
-        return is_apart or opens_next_span
+        return is_apart or opens_next_span or bool(_APOSTROPHE.match(self._text, span.start()))
 
     def _next_statement(self, position: int) -> javascript.Statement | None:
         start = javascript.past_comments(self._text, position, blank_lines=True)
+        while self._text.startswith((" ", "\t"), start):
+            start += 1
         statement, effort = javascript.statement_at(self._text, start)
         self.ahead.spend(effort + (start - position) // 10, position)
         return statement

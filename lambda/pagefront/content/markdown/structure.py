@@ -19,7 +19,7 @@ _CONTAINER = re.compile(
     |   :[ \t]|\[\^[^\]\s]{1,200}+\]:  # A definition, or a footnote.""",
     re.VERBOSE,
 )
-_CONTENT_INDENT = 4
+_CONTENT_INDENT = 4  # As Python-Markdown has it. Four more make code.
 _OPENING_TAG = re.compile(r"<(?P<element>[A-Za-z][\w.-]{0,60}+)|\{(?:\{[<%]|%-?)\s*+(?P<tag>[\w-]{1,60}+)")
 # Inside a paragraph, the words of a statement are prose. After a tag or an expression they are not.
 _BEFORE_STATEMENT = (">\n", ";\n", "}\n")
@@ -39,6 +39,8 @@ def read_structure(text: str, *, mdx: bool, comments: bool = True) -> Structure:
 
 
 class _State(StateBlock):
+    """The block parser's state, with the scanner that goes through the prose beside it."""
+
     def __init__(self, text: str, scanner: Scanner, *, mdx: bool) -> None:
         super().__init__(text, _PARSER, {}, [])
         self.scanner = scanner

@@ -15,7 +15,7 @@ _DUE_KEYS = ("publishdate", "pubdate", "published", "date")
 EXPIRY_KEYS = ("expirydate", "unpublishdate")
 # A page with one of these is rendered only as a part of others.
 _FOR_INCLUSION = ("headless", "build.render", "render", "permalink")
-_MAX_DATE = 100
+_MAX_DATE = 100  # No date is longer, and the date parser is slow on long text.
 _DRAFT_IN_TABLE = re.compile(
     r"^\[(?!cascade)(?P<table>\w++)\].*+\n(?:(?!\[).*+\n)*?[ \t]*+draft\b", re.M | re.I
 )
