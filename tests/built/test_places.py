@@ -34,6 +34,8 @@ def sitemap(*urls):
             "sea.tides",
         ),
         (f'<h2 id="{DECOMPOSED}">Tides</h2>', "Cafe%CC%81"),
+        ('<div><a id="table"/>Table</div>\n<h2><a id="own"/>Tides</h2>', "own"),
+        ('<dl><a name="before"></a><dt>Tides</dt><dd>', "before"),
         ('<div id="far">Between<h2>Tides</h2>', ""),
         ('<h2 id="top">Tides</h2>', ""),
     ],
@@ -201,6 +203,13 @@ def test_files_with_nothing_of_their_own_are_skipped_with_the_reason(built):
         "tags/sea/index.html": ("list of other", page('<h1>Sea</h1><ul><li><a href="/a/">A post</a></ul>')),
         "blog/page/2/index.html": ("list of other", page("More")),
         "blog/index.html": ("list of other", page(f"<h1>Blog</h1>{teasers}")),
+        "tags/moon/index.html": (
+            "list of other",
+            page(
+                f'<h1>Moon</h1><h2><a href="https://a.example/p/">Post</a></h2><p>{"Its summary. " * 9}</p>',
+                head='<link rel="alternate" href="https://a.example/tags/moon/index.xml">',
+            ),
+        ),
         "app.html": ("no text", '<noscript>Turn it on.</noscript><div id="root"></div>'),
     }
     kept = {
@@ -209,6 +218,12 @@ def test_files_with_nothing_of_their_own_are_skipped_with_the_reason(built):
         "git/tags/index.html": page('A tag names a commit. See <a href="/">more</a>.'),
         "archives/12/index.html": page(
             '<h1>Blog</h1><article><h2><a href="/archives/12/">Post</a></h2>Its text.</article>'
+        ),
+        "changes.html": page(teasers.replace('href="/', 'href="https://forge.example/')),
+        "book/page1.html": page("<p>It was a dark night."),
+        "docs/search.html": page("<h1>Search</h1><p>Press the slash key."),
+        "status.html": page(
+            "All is well.", head='<meta http-equiv="refresh" content="300; url=status.html">'
         ),
         "_autosummary/sea.html": page("An API."),
     }
@@ -223,6 +238,14 @@ def test_files_with_nothing_of_their_own_are_skipped_with_the_reason(built):
     assert all(reason in site.report.skipped[path] for path, (reason, _) in skipped.items())
     assert set(site.articles()) == {"index", *(path.removesuffix(".html") for path in kept)}
     assert (site.report.skills, site.report.problems) == (["moor"], [])
+
+
+def test_a_title_keeps_what_tells_it_from_anothers(built):
+    systems = ("Linux", "Windows", "macOS")
+    site = built(
+        {f"{name}.html": page(f"<h1>Install</h1>{name}", f"Install - {name} | Acme") for name in systems}
+    )
+    assert [site.articles()[name]["title"] for name in systems] == [f"Install - {name}" for name in systems]
 
 
 def test_the_same_text_twice_is_one_hit(built):

@@ -110,6 +110,27 @@ CASES = {
         '</math><span aria-hidden="true">x1</span></span></p><div class="math">\\[a\n+ b\\]</div>',
         "$x_1 * y_2$\n\n$$a + b$$",
     ),
+    "maths with no TeX": (
+        "<p><math><msubsup><mi>a</mi><mn>1</mn><mn>2</mn></msubsup><mo>=</mo>"
+        "<mfrac><mn>1</mn><msqrt><mi>x</mi></msqrt></mfrac></math>",
+        "$a_{1}^{2}=\\frac{1}{\\sqrt{x}}$",
+    ),
+    "a diff whose signs are styles": (
+        '<pre><span class="line diff remove">a</span>\n<span class="line diff add">b</span></pre>'
+        '<pre><div class="ec-line ins"><div class="code">c</div></div></pre>',
+        "```\n- a\n+ b\n```\n\n```\nc\n```",
+    ),
+    "buttons that are text": (
+        "<h2><button>Cancel?</button></h2><h2>No<button>x</button></h2><p>Click <button>Save</button> now",
+        "## Cancel?\n\n## No\n\nClick Save now",
+    ),
+    "icons in a table": (
+        '<table><tr><th>A<th>B<tr><td><i aria-hidden="true">✓</i><span class="sr-only">Yes</span>'
+        '<td><svg role="img" aria-label="No"></svg></table>',
+        "| A | B |\n| --- | --- |\n| Yes | No |",
+    ),
+    "footnotes in a footer": ('<footer><ol><li id="n1">Source</ol></footer>', "1. Source"),
+    "a hero": ('<div class="VPHero"><h1><span>Tide</span><span>Kit</span></h1></div>', "# Tide Kit"),
     "a task list": ('<ul><li><input type="checkbox" checked>Done</ul>', "- [x] Done"),
     "a card": (
         '<a href="https://a.example/"><h2>Go</h2><p>There</p></a>',
@@ -189,6 +210,9 @@ def test_text_that_looks_like_markup_stays_text(tmp_path_factory, paragraphs):
         ),
         ("<main><p>Frame</p><article>The long text</article></main>", "The long text"),
         ("<main><p>The long text</p><article>Card</article></main>", "The long text\n\nCard"),
+        ("<p>The long text</p><article>Card</article>", "The long text\n\nCard"),
+        ("<h1>Site</h1><article>The long text</article><script>'" + "x" * 99 + "'</script>", "The long text"),
+        ("<p>A frame with much to say</p><article><h1>Post</h1></article>", "# Post"),
         ('<p>Frame</p><div role="main">Text</div>', "Text"),
         ("<header>Frame</header><aside>Frame</aside><p>One</p><div>Two</div>", "One\n\nTwo"),
         ("<header><h1>Title</h1></header><p>Text</p>", "# Title\n\nText"),

@@ -146,7 +146,7 @@ def _redirects(
 
 
 def _site_names(pages: Iterable[_Page]) -> dict[str, str]:
-    """For each language: the longest ending, or opening, that most titles share."""
+    """For each language: the longest ending, or else opening, that most titles share."""
     by_language = defaultdict(list)
     for head, built in pages:
         by_language[head.meta.language].append(
@@ -154,19 +154,23 @@ def _site_names(pages: Iterable[_Page]) -> dict[str, str]:
         )
     names = {}
     for language, titles in by_language.items():
-        shares: Counter[str] = Counter()
-        for title in {title for title, _ in titles}:
+        endings: Counter[str] = Counter()
+        openings: Counter[str] = Counter()
+        for title in (distinct := {title for title, _ in titles}):
             parts = TITLE_SEPARATOR.split(title)
             cuts = range(1, len(parts), 2)
-            shares.update(
-                {title, *("".join(parts[cut + 1 :]) for cut in cuts), *("".join(parts[:cut]) for cut in cuts)}
-            )
-        needed = max(2, len({title for title, _ in titles}) * 2 // 3)
-        common = [name for name, count in shares.items() if count >= needed]
-        names[language] = max(common, key=lambda name: (len(name), name), default="") or _commonest(
-            name for _, name in titles
+            endings.update({title, *("".join(parts[cut + 1 :]) for cut in cuts)})
+            openings.update({title, *("".join(parts[:cut]) for cut in cuts)})
+        needed = max(2, len(distinct) * 2 // 3)
+        names[language] = (
+            _longest(endings, needed) or _longest(openings, needed) or _commonest(name for _, name in titles)
         )
     return names
+
+
+def _longest(counts: Counter[str], needed: int) -> str:
+    common = (name for name, count in counts.items() if count >= needed)
+    return max(common, key=lambda name: (len(name), name), default="")
 
 
 def _shared(pages: Iterable[_Page], value_of: Callable[[Head], T]) -> dict[T, int]:

@@ -64,6 +64,12 @@ def origin_of(url: str) -> str:
     return found[1].lower() if found else ""
 
 
+def host_of(link: str) -> str:
+    """Empty for a relative link."""
+    found = re.match(r"(?i)(?:https?:)?//([^/?#]+)", link)
+    return found[1].lower() if found else ""
+
+
 def below(base: str, url: str) -> str | None:
     """The part of a URL, or of a link that a reader has rebased, that is under the base."""
     if url.startswith("@/"):

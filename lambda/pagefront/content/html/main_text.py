@@ -1,6 +1,7 @@
 """Finds a page's own text, and takes out all that a reader would not count as part of it."""
 
 import re
+from itertools import filterfalse
 
 from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
@@ -9,7 +10,7 @@ from pagefront.content.html import tree
 from pagefront.content.html.themes import Part, selector
 
 # The first that matches once.
-_CONTAINERS = ('[role="main"]', "main:not([hidden])", selector(Part.CONTENT), "article")
+_CONTAINERS = ('[role="main"]', "main:not([hidden])", selector(Part.CONTENT))
 _NEVER_TEXT = (
     "script, style, template, noscript, svg, canvas, iframe, object, embed, audio, video, dialog, rp, "
     'select, textarea, input, img:not([alt]), img[alt=""], [data-pagefind-ignore], [role="tooltip"]'
@@ -17,10 +18,10 @@ _NEVER_TEXT = (
 _AROUND_THE_TEXT = (
     'nav, search, [role="navigation"], [role="search"], [role="banner"], [role="contentinfo"], '
     '[role="complementary"], [role="dialog"], [role="menu"], [role="toolbar"], [role="doc-toc"], '
-    'footer:not(blockquote *, figure *, [role="doc-endnotes"], [class*="footnote"])'
+    'footer:not(blockquote *, figure *, [role="doc-endnotes"], [class*="footnote"], :has(ol > li[id]))'
 )
 # One that opens a part of the page is that part's heading.
-_BUTTONS = f"button:not([aria-controls], {tree.HEADINGS} > [aria-expanded], dt > [aria-expanded])"
+_BUTTONS = f"button:not([aria-controls], dt > [aria-expanded], {selector(Part.FOLDED)})"
 _HIDDEN = (
     '[hidden]:not([hidden="until-found"]), '
     f'[aria-hidden="true"]:not(a[id], a[name], {selector(Part.CALLOUT_TITLE)})'
@@ -48,25 +49,34 @@ def find_container(page: LexborHTMLParser) -> Node | None:
     if marked := chosen_by(page, "[data-pagefind-body]"):
         return marked
     main = next((found[0] for css in _CONTAINERS if len(found := page.css(css)) == 1), None)
-    articles = tree.below(main, "article:not(article *)") if main else []
-    if not main or len(articles) != 1:
+    around = main or page.body
+    if around is None or len(articles := tree.below(around, "article:not(article *)")) != 1:
         return main
-    # A lone article may be just a card beside the text, or lack the page's title.
-    is_most = 2 * _length(articles[0]) >= _length(main) - _linked_length(main)
-    return articles[0] if is_most and (articles[0].css_first("h1") or not main.css_first("h1")) else main
+    # A lone article may be just a card or a comment beside the text, or lack the page's title.
+    article, unread = articles[0], sum(map(_length, around.css("script, style")))
+    is_most = 2 * _length(article) >= _length(around) - _linked_length(around) - unread
+    has_title = article.css_first("h1") is not None
+    if main:
+        return article if is_most and (has_title or not main.css_first("h1")) else main
+    return article if is_most or has_title else None  # Outside a <main>, an <h1> may be the site's name.
 
 
 def remove_chrome(root: Node) -> None:
     for box in root.css('li input[type="checkbox"]'):
         tree.replace(box, "[x] " if "checked" in box.attrs else "[ ] ")
+    for icon in root.css('td svg[aria-label]:not([aria-hidden="true"])'):  # As in a table of features.
+        tree.replace(icon, tree.attribute(icon, "aria-label"))
+    for line in root.css(selector(Part.OWN_LINE)):
+        line.insert_before(" ")
     # What a control on the page opens is there to be read.
     opened = {
         name for node in root.css("[aria-controls]") for name in tree.attribute(node, "aria-controls").split()
     }
     for node in tree.below(root, f":is({_NEVER_TEXT}, {_AROUND_THE_TEXT})"):
         tree.drop(node)
-    hidden = tree.below(root, f"{selector(Part.CHROME, _HIDDEN, _BUTTONS)}:not({selector(Part.FOLDED)})")
-    for node in [*hidden, *filter(_is_styled_away, tree.below(root, _STYLED))]:
+    hidden = tree.below(root, f"{selector(Part.CHROME, _HIDDEN)}:not({selector(Part.FOLDED)})")
+    controls = filterfalse(_is_part_of_the_text, tree.below(root, _BUTTONS))
+    for node in [*hidden, *controls, *filter(_is_styled_away, tree.below(root, _STYLED))]:
         if node.id not in opened:
             tree.drop(node)
     for aside in tree.below(root, "aside"):
@@ -77,6 +87,18 @@ def remove_chrome(root: Node) -> None:
     for link in tree.below(root, "a[href]"):
         if _MARKS.fullmatch(link.text()) and not link.css_first("img, code"):
             _empty(link)
+
+
+def _is_part_of_the_text(button: Node) -> bool:
+    """It is all that a heading says, or it is named in a sentence."""
+    if (parent := button.parent) is None:
+        return False
+    if re.fullmatch("h[1-6]", str(parent.tag)) and tree.words(parent) == tree.words(button):
+        return True
+    return parent.tag in ("p", "li", "td") and all(
+        side is not None and side.is_text_node and side.text(strip=True)
+        for side in (button.prev, button.next)
+    )
 
 
 def _remove_page_frame(body: Node) -> None:

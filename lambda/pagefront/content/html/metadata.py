@@ -95,9 +95,12 @@ def own_title(title: str, first_heading: str, site_name: str) -> str:
     """Less the site's name, as far as one page can tell it."""
     parts = TITLE_SEPARATOR.split(title)
     openings = ("".join(parts[:end]) for end in range(1, len(parts) + 1, 2))
-    if first_heading != site_name and _letters(first_heading) in map(_letters, openings):
+    own = without_name(title, site_name)
+    # Once the name is off, the rest may tell apart two pages with one heading, as in "Install - Linux".
+    candidates = [own] if own and own != title else openings
+    if first_heading != site_name and _letters(first_heading) in map(_letters, candidates):
         return first_heading
-    return without_name(title, site_name) or first_heading
+    return own or first_heading
 
 
 def without_name(title: str, site_name: str) -> str:

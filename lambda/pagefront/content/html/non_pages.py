@@ -1,16 +1,18 @@
 """The files of a built site that are HTML and yet have nothing of their own to say."""
 
 import re
+from collections.abc import Collection
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.html import tree
+from pagefront.content.html.addresses import host_of
 from pagefront.content.html.main_text import link_share
 from pagefront.content.languages import split_marker
 
 LIST_OF_PAGES = "a list of other pages"
-NO_TEXT = "no text without its scripts"
+NO_TEXT = "no text of its own; scripts are not run"
 
 # Matched against a page's id, less a closing /index.
 _BY_NAME = {
@@ -18,15 +20,17 @@ _BY_NAME = {
     "a source listing": re.compile(r"(^|/)(_modules|src-html)(/|$)|_8[a-z]+_source$"),
     "an asset of the theme": re.compile(r"(^|/)(_static|_downloads|_next|_astro)/"),
     "a proof of ownership": re.compile(r"^(google[0-9a-f]{16}|yandex_[0-9a-f]{16})$"),
-    LIST_OF_PAGES: re.compile(r"(^|/)page/?\d+$"),
+    LIST_OF_PAGES: re.compile(r"(^|/)page/\d+$"),
 }
 # A site about HTTP has a real page called 404, so these names count only on a page with little text.
-_BY_NAME_IF_SHORT = {
-    "an error page": re.compile(r"(^|/)(404|50\d|50x|_?not-found)$"),
-    "a search page": re.compile(r"(^|/)search$"),
-}
+_ERROR_NAME = re.compile(r"(^|/)(404|50\d|50x|_?not-found)$")
+_SEARCH_NAME = re.compile(r"(^|/)search$")
 _SHORT_CHARACTERS = 300
-_LIST_NAME = re.compile(r"(^|/)(tags?|categor(y|ies)|archives?|authors?|series)(/|$)|(^|/)\d{4}(/\d\d)?$")
+_LIST_NAME = re.compile(
+    r"(^|/)(tags?|categor(y|ies)|archives?|authors?|series)(/|$)|(^|/)(\d{4}(/\d\d)?|page\d+)$"
+)
+# Excerpts of other pages: articles whose heading is a link, and links around a heading.
+_EXCERPTS = f":is(article, a:has({tree.HEADINGS})):not(article article, article a)"
 # An empty link is one that is laid over a whole card.
 _TITLE_LINK = f"a[href]:is({tree.HEADINGS} *, :has({tree.HEADINGS})), article > a[aria-label]:empty"
 # The share of a page's text that has to be links or teasers for it to be a list: by its name, or regardless.
@@ -41,33 +45,37 @@ def reason_by_name(page_id: str) -> str:
     return next((reason for reason, pattern in _BY_NAME.items() if pattern.search(name)), "")
 
 
-def reason_by_content(page_id: str, root: Node) -> str:
-    """`root` is the page's own text."""
+def reason_by_content(page_id: str, root: Node, own_hosts: Collection[str], *, has_form: bool) -> str:
+    """`root` is the page's own text, and `has_form` says whether that had a field before it was cleaned."""
     name, length = page_id.removesuffix("/index"), len(tree.words(root))
     if not length:
         return "" if root.css_first("img") else NO_TEXT  # An image's alt text may be all that a page has.
-    for reason, pattern in _BY_NAME_IF_SHORT.items():
-        if pattern.search(name) and length <= _SHORT_CHARACTERS:
-            return reason
-    teasers = _teasers(root, name)
+    is_short = length <= _SHORT_CHARACTERS
+    if is_short and _ERROR_NAME.search(name):
+        return "an error page"
+    if is_short and _SEARCH_NAME.search(name) and (has_form or not root.css_first("p, li, pre")):
+        return "a search page"
+
+    def is_teaser(node: Node) -> bool:
+        return _leads_to_another_page(node.css_first(_TITLE_LINK), name, own_hosts)
+
+    teasers = list(filter(is_teaser, tree.below(root, _EXCERPTS)))
     teased = sum(len(tree.words(teaser)) for teaser in teasers) / length
     if _LIST_NAME.search(name):
         body = length - sum(len(tree.words(node)) for node in root.css(f":is({tree.HEADINGS}, time)"))
         if max(teased, link_share(root) * length / max(body, 1)) >= _NAMED_LIST_SHARE or body <= 0:
             return LIST_OF_PAGES
+        if (subheadings := root.css("h2") or root.css("h3")) and all(map(is_teaser, subheadings)):
+            return LIST_OF_PAGES
     is_home = split_marker(page_id).bare_id == "index"
     return LIST_OF_PAGES if len(teasers) > 1 and teased >= _LIST_SHARE and not is_home else ""
 
 
-def _teasers(root: Node, name: str) -> list[Node]:
-    """Excerpts of other pages: articles whose heading is a link, and links around a heading."""
-    found = []
-    for node in tree.below(root, f":is(article, a:has({tree.HEADINGS})):not(article article, article a)"):
-        link = node.css_first(_TITLE_LINK)
-        # A post's title often links to the post itself.
-        if link and _last_name(tree.attribute(link, "href")) not in ("", ".", name.rpartition("/")[2]):
-            found.append(node)
-    return found
+def _leads_to_another_page(link: Node | None, name: str, own_hosts: Collection[str]) -> bool:
+    """A post's title often links to the post itself, and a changelog's to another site."""
+    url = tree.attribute(link, "href") if link else ""
+    is_own = not (host := host_of(url)) or host in own_hosts
+    return is_own and _last_name(url) not in ("", ".", name.rpartition("/")[2])
 
 
 def _last_name(link: str) -> str:

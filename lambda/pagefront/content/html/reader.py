@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from pagefront.content import paths
 from pagefront.content.document import BuiltPage, Document, Notes, Reading, SourceFile
 from pagefront.content.html import main_text, metadata, non_pages, tree
+from pagefront.content.html.addresses import Folder, host_of
 from pagefront.content.html.blocks import simplify
 from pagefront.content.html.convert import Conversion
 from pagefront.content.html.parsing import parse
@@ -24,6 +25,8 @@ from pagefront.content.text import composed
 from pagefront.content.urls import escape_url
 
 _REFRESH = re.compile(r"""(?i)\s*[\d.]+\s*[;,]\s*(?:url\s*=\s*)?["']?([^"']+)""")
+# The links that name the site's own host, on a site whose generator writes whole URLs.
+_LINKS_HOME = 'link:is([rel~="canonical" i], [rel~="alternate" i], [rel~="icon" i], [rel~="stylesheet" i])'
 _SCHEME = re.compile(r"([A-Za-z][A-Za-z0-9+.-]*):")
 # Enough of a page's opening to tell a site's banner from its own first words.
 _OPENING_CHARACTERS = 40
@@ -35,7 +38,10 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     from_root = _link_rebaser(page, file.path)
     refresh = page.css_first('meta[http-equiv="refresh" i]')
     if refresh and (target := _REFRESH.match(tree.attribute(refresh, "content"))):
-        return Reading(notes=Notes(skipped="a redirect", redirect=from_root(target[1].strip())))
+        link = from_root(target[1].strip())
+        # A page may only reload itself. A whole URL that ends like its own is a move to another host.
+        if host_of(link) or not Folder([file.path]).file_at(link.removeprefix("@") or file.path):
+            return Reading(notes=Notes(skipped="a redirect", redirect=link))
     if page.css_first(selector(Part.NOT_A_PAGE)):
         return Reading(notes=Notes(skipped=non_pages.LIST_OF_PAGES))
     meta = metadata.read_metadata(page, page_id, site.language)
@@ -48,11 +54,13 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     root = chosen or main_text.find_container(page) or page.body
     if root is None:
         return Reading(notes=Notes(skipped="a set of frames"))
+    has_form = root.css_first("form, input") is not None
+    own_hosts = {host_of(tree.attribute(link, "href")) for link in page.css(_LINKS_HOME)}
     conversion = Conversion(root)
     conversion.hold_maths()
     unfold_tabs(root)
     main_text.remove_chrome(root)
-    if reason := non_pages.reason_by_content(page_id, root):
+    if reason := non_pages.reason_by_content(page_id, root, own_hosts, has_form=has_form):
         return Reading(notes=Notes(skipped=reason))
     date = meta.date or metadata.date_in_text(root, page_id)
     opening = tree.words(root)[:_OPENING_CHARACTERS] if root.tag == "body" else ""

@@ -13,7 +13,7 @@ from pagefront.content.html.themes import Part, selector
 from pagefront.content.text import composed, one_line
 
 # An API's signatures and a glossary's terms. Where several share a definition, the first heads them all.
-_TERMS = "dt:is([id], :has([id], a[name])):not(dt + dt, .label, td *, li *, nav *)"
+_TERMS = "dt:is([id], :has([id], a[name]), a[name]:empty + dt):not(dt + dt, .label, td *, li *, nav *)"
 _TARGETS = ":is([id], a[name])"
 # Longer than any id that a heading gives, even percent-encoded.
 _MAX_ID = 1000
@@ -28,12 +28,13 @@ class Section(NamedTuple):
 
 def find_sections(root: Node) -> list[Section]:
     """Terms that have an id become headings on the way."""
+    _drop_repeated_ids(root)
     for signature in root.css(selector(Part.SIGNATURE)):
         targets = "".join(f'<a id="{escape(name)}"></a>' for name in _ids_in(signature))
         signature.inner_html = f"{targets}<code>{escape(tree.words(signature))}</code>"
     starts = {node.mem_id for node in root.css(f":is({tree.HEADINGS}, {_TERMS})") if node.text(strip=True)}
     sections: list[Section] = []
-    taken: set[str] = set()  # A repeated id leads to its first use.
+    taken: set[str] = set()  # An element that several headings open gives its id to the first.
     loose: dict[str, int] = {}  # Ids that no heading has, each with the position of its section.
     level = 1
     for node in root.css(f":is({tree.HEADINGS}, {_TERMS}, {_TARGETS})"):
@@ -54,6 +55,16 @@ def find_sections(root: Node) -> list[Section]:
         if position >= 0 and name not in taken and 0 < len(name) <= _MAX_ID:
             sections[position].heading.other_anchors.append(name)
     return sections
+
+
+def _drop_repeated_ids(root: Node) -> None:
+    """An id leads to its first use. The parser itself repeats that of an <a/> that XHTML left open."""
+    seen = set()
+    for node in root.css(_TARGETS):
+        if (name := _id_of(node)) in seen:
+            for key in {"id", "name"} & node.attributes.keys():
+                del node.attrs[key]
+        seen.add(name)
 
 
 def heading_text(node: Node) -> str:

@@ -16,6 +16,9 @@ class Part(Enum):
     CALLOUT = auto()
     CALLOUT_TITLE = auto()
     CODE_LINE = auto()  # A line of code that only a style sheet ends.
+    ADDED_LINE = auto()  # A line of a diff, whose sign only a style sheet shows.
+    REMOVED_LINE = auto()
+    OWN_LINE = auto()  # A <span> that a style sheet sets apart from the text before it.
     SIGNATURE = auto()  # A <dt> that is code.
     MATHS = auto()  # TeX that a script would typeset.
     NOT_A_PAGE = auto()  # Its presence marks a page that only repeats others.
@@ -25,7 +28,7 @@ class Part(Enum):
 THEMES = [
     ("Antora, AsciiDoc", Part.CALLOUT, ".admonitionblock"),
     ("Bootstrap", Part.CHROME, '.d-none:not([class*="-block"], [class*="-flex"], [class*="-inline"])'),
-    ("Bootstrap", Part.CHROME, ".breadcrumb, .pagination, .visually-hidden"),
+    ("Bootstrap", Part.CHROME, ".breadcrumb, .pagination, .visually-hidden:not(td *)"),
     ("Bootstrap", Part.FOLDED, '[class*="accordion-"]'),
     ("Bootstrap", Part.TAB_BAR, ".nav-tabs"),
     ("Bootstrap", Part.TAB_PANEL, ".tab-pane"),
@@ -39,7 +42,9 @@ THEMES = [
     ("Docusaurus", Part.FOLDED, "details > div"),
     ("Docusaurus", Part.NOT_A_PAGE, "html.blog-list-page, html.blog-tags-post-list-page"),
     ("Docusaurus", Part.NOT_A_PAGE, "html.blog-authors-list-page, html.blog-authors-posts-page"),
+    ("Expressive Code", Part.ADDED_LINE, ".ec-line.ins > .code"),
     ("Expressive Code", Part.CHROME, "pre .gutter"),
+    ("Expressive Code", Part.REMOVED_LINE, ".ec-line.del > .code"),
     ("GitHub", Part.CALLOUT, ".markdown-alert"),
     ("GitHub", Part.CALLOUT_TITLE, ".markdown-alert-title"),
     ("Hexo, Rouge", Part.CHROME, "td.gutter, .rouge-gutter"),
@@ -51,7 +56,9 @@ THEMES = [
     ("Prism", Part.CHROME, ".line-numbers-rows"),
     ("Pygments", Part.CHROME, ".linenos, .lineno"),
     ("rustdoc", Part.NOT_A_PAGE, "body.rustdoc.src"),
+    ("Shiki", Part.ADDED_LINE, ".line.diff.add"),
     ("Shiki", Part.CODE_LINE, "span.line, span.code-line, span[data-line]"),
+    ("Shiki", Part.REMOVED_LINE, ".line.diff.remove"),
     ("Sphinx", Part.CALLOUT, ".admonition"),
     ("Sphinx", Part.CALLOUT_TITLE, ".admonition-title"),
     ("Sphinx", Part.CHROME, ".headerlink, .viewcode-link, .sphinxsidebar"),
@@ -61,11 +68,12 @@ THEMES = [
     ("Starlight", Part.CALLOUT_TITLE, ".starlight-aside__title"),
     ("Starlight", Part.UNLISTED, ".main-pane > main:not([data-pagefind-body])"),
     ("Tailwind", Part.CHROME, '.hidden:not([class*=":"])'),
-    ("Tailwind", Part.CHROME, '.sr-only, .invisible:not([class*=":visible"])'),
+    ("Tailwind", Part.CHROME, '.sr-only:not(td *), .invisible:not([class*=":visible"])'),
     ("VitePress", Part.CALLOUT, "div.custom-block"),
     ("VitePress", Part.CALLOUT_TITLE, ".custom-block-title"),
     ("VitePress", Part.CHROME, 'div[class*="language-"] > span.lang, .line-numbers-wrapper'),
     ("VitePress", Part.CONTENT, "#VPContent"),
+    ("VitePress", Part.OWN_LINE, ".VPHero h1 > span"),
     ("VitePress", Part.TAB_BAR, ".vp-code-group > .tabs"),
     ("VitePress", Part.TAB_PANEL, ".vp-code-group > .blocks > div"),
     ("WordPress", Part.CHROME, ".screen-reader-text"),

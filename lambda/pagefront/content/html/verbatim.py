@@ -18,15 +18,40 @@ _MAX_WRAPPERS = 8
 _BLOCK_TAG = re.compile(r"(?:</div>\n(?=<div\b))|</?(?:div|p|li|tr)\b[^>]*>")
 _LINE_BREAK = re.compile(r"<br\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
+# The MathML elements whose meaning is in their layout. Any other is its children in a row.
+_TEX_FORMS = {
+    "msub": "{0}_{{{1}}}",
+    "munder": "{0}_{{{1}}}",
+    "msup": "{0}^{{{1}}}",
+    "mover": "{0}^{{{1}}}",
+    "msubsup": "{0}_{{{1}}}^{{{2}}}",
+    "munderover": "{0}_{{{1}}}^{{{2}}}",
+    "mfrac": r"\frac{{{0}}}{{{1}}}",
+    "mroot": r"\sqrt[{1}]{{{0}}}",
+    "msqrt": r"\sqrt{{{row}}}",
+    "mtable": r"\begin{{matrix}}{row}\end{{matrix}}",
+    "mtr": r"{cells}\\",
+    "mspace": " ",
+    "semantics": "{0}",
+}
 _TEX_DELIMITERS = re.compile(r"^(?:\\[(\[]|\$\$?)|(?:\\[)\]]|\$\$?)$")
 
 
 def fenced(pre: Node) -> str:
     """Empty if there is no code."""
+    _show_diff_signs(pre)
     if not (code := _text(pre).rstrip("\n")).strip():
         return ""
     fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
     return f"{fence}{_language(pre)}\n{code}\n{fence}"
+
+
+def _show_diff_signs(pre: Node) -> None:
+    """Without them, removed code would read as current. Code that only gains lines is right as it is."""
+    if removed := pre.css(selector(Part.REMOVED_LINE)):
+        for sign, lines in (("- ", removed), ("+ ", pre.css(selector(Part.ADDED_LINE)))):
+            for line in lines:
+                line.inner_html = sign + (line.inner_html or "")
 
 
 def _text(pre: Node) -> str:
@@ -53,7 +78,7 @@ def tex(maths: Node) -> str:
     """Between dollars, on one line. Empty if the element has no TeX to give."""
     annotation = maths.css_first('annotation[encoding="application/x-tex"]')
     if maths.tag == "math":
-        source = annotation.text() if annotation else tree.attribute(maths, "alttext")
+        source = annotation.text() if annotation else tree.attribute(maths, "alttext") or _as_tex(maths)
     else:
         source = (
             annotation.text() if annotation else "" if maths.css_first("math, img, svg") else maths.text()
@@ -62,3 +87,10 @@ def tex(maths: Node) -> str:
     how = " ".join(tree.attribute(maths, name) for name in ("display", "type", "class"))
     dollars = "$$" if maths.tag == "div" or "block" in how or "display" in how else "$"
     return f"{dollars}{source}{dollars}" if source else ""
+
+
+def _as_tex(mathml: Node) -> str:
+    parts = [_as_tex(child) for child in mathml.iter() if child.is_element_node] or [mathml.text().strip()]
+    form = _TEX_FORMS.get(str(mathml.tag), "{row}")
+    # A malformed element may lack children.
+    return form.format(*parts, "", "", row="".join(parts), cells=" & ".join(parts))
