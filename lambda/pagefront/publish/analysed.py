@@ -28,6 +28,8 @@ _INHERITED_FREELY, _INHERITED_TIMES = 50_000, 8
 
 
 class Passage(NamedTuple):
+    """A stretch of a page that search can find and show."""
+
     start: int
     end: int
     heading: str

@@ -56,7 +56,7 @@ class Output:
         )
         self._catalog.commit()
         self.close()
-        with self._catalog_file.open("rb") as file, gzip.open(self.private / keys.CATALOG, "wb", 3) as packed:
+        with self._catalog_file.open("rb") as file, gzip.open(self.private / keys.CATALOG, "wb", 6) as packed:
             shutil.copyfileobj(file, packed)
         return site._replace(
             format=FORMAT,

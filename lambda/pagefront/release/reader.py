@@ -21,7 +21,9 @@ if TYPE_CHECKING:
     from pagefront.release.collection_index import CollectionIndex
     from pagefront.search.index import SearchIndex
 
-_CACHE_BYTES = 32 * 1024 * 1024
+_CACHE_BYTES = (
+    32 * 1024 * 1024
+)  # Thousands of pages, and a small share of the least memory that a server has.
 _TEXT = "text"
 
 

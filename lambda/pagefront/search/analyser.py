@@ -13,8 +13,9 @@ _COMPOUNDING = frozenset({"af", "da", "de", "et", "fi", "hu", "is", "nb", "nl", 
 _LONG_WORD = 15
 # In these, suffixes pile up past what a stemmer removes, so a word is also indexed by its first letters.
 _ROOT_LETTERS = {"tr": 5, "az": 5}
-_MAX_TERM = 80
-_MAX_CACHED_CHUNKS = 400_000
+_MAX_TERM = 80  # Room for a hash or a long path.
+# A chunk is what stands between spaces. Long ones seldom recur, and this many take about 60 MB.
+_MAX_CACHED_CHUNK, _MAX_CACHED_CHUNKS = 40, 400_000
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -47,6 +48,8 @@ class Term(NamedTuple):
 
 
 class Analyser:
+    """For the text of one language."""
+
     def __init__(self, language: str, site_language: str) -> None:
         # Each language has terms of its own, so that each has its own statistics.
         self.prefix = "" if language == site_language else f"{language}|"
@@ -91,7 +94,7 @@ class Analyser:
     def _learn(self, chunk: str) -> str:
         # Most chunks recur, and looking one up is far quicker than analysing it.
         terms = " ".join([term.text for term in self.terms(chunk)]) or " "
-        if len(chunk) <= 40:
+        if len(chunk) <= _MAX_CACHED_CHUNK:
             if len(self._known) >= _MAX_CACHED_CHUNKS:
                 self._known.clear()
             self._known[chunk] = terms

@@ -17,7 +17,7 @@ HEADING_BOOST = 0.3
 # Passages asked of the engine. The fewer, the more weak matches it can skip.
 _MIN_PASSAGES = 50
 _PASSAGES_PER_HIT = 5
-_MAX_ROUNDS = 4
+_MAX_ROUNDS = 4  # Each costs as much as a search.
 # Up to this many pages, it is quicker to list a range's passages than to test each match against it.
 _NARROW_RANGE = 4000
 _OPENING_PASSAGES = 2  # A longer opening is no greeting.
@@ -44,6 +44,8 @@ class Candidate:
 
 
 class Engine:
+    """All that knows the query language and the fields of tantivy, which does the matching."""
+
     def __init__(self, folder: Path, facts: Mapping[str, Any]) -> None:
         index = Index.open(str(folder))
         index.config_reader("manual")  # The default polls the folder from a thread.

@@ -29,10 +29,11 @@ class Found(NamedTuple):
     hits: list[Hit] = []  # noqa: RUF012 - never changed.
     is_weak: bool = False  # There are hits, but even the best lacks much of the query.
     corrections: Mapping[str, str] = {}
-    strength: float = 0
 
 
 class SearchIndex:
+    """Searches one release. `facts` are what its writer said of it."""
+
     def __init__(self, folder: Path, facts: Mapping[str, Any], site_language: str) -> None:
         self._engine = Engine(folder, facts)
         self._statistics = Statistics(facts["passages"], site_language, self._engine.frequency)
@@ -56,8 +57,7 @@ class SearchIndex:
             for candidate in ranked[:limit]
         ]
         corrections = {word: guess.word for word, (guess, *_) in query.guesses.items() if guess.word != word}
-        s = _strength(ranked[:limit], query) if hits else 0
-        return Found(hits, bool(hits) and s < _WEAK, corrections, s)
+        return Found(hits, bool(hits) and _strength(ranked[:limit], query) < _WEAK, corrections)
 
     def _passes(self, scope: Scope) -> list[tuple[bool, ...]]:
         """For each round of ranking, whether to look among the pages that are not superseded, or that are."""
@@ -98,5 +98,6 @@ def _collapse(ranked: list[Candidate]) -> list[Candidate]:
 
 
 def _strength(best: list[Candidate], query: Query) -> float:
+    """The best passage's score for each unit of what was asked, the words that no page has included."""
     asked = sum(term.weight for term in query.weigh(query.language)) + query.unmatched_weight()
     return max(candidate.matches[0].score for candidate in best) / (asked or 1e-9)

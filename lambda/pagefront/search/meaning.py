@@ -1,15 +1,15 @@
 """How near a query's meaning is to a passage's. Each is a weighted sum of its words' vectors."""
 
 import math
-import mmap
 import re
 from collections.abc import Callable, Iterable
 from operator import mul
 from pathlib import Path
 
-from pagefront.search.token_vectors import token_vectors
+from pagefront.search.token_vectors import mapped, token_vectors
 
-VECTORS_FILE = "vectors"  # Beside the engine's files: one row of signed bytes for each passage.
+# Beside the engine's files: one row of signed bytes for each passage, and last the direction of their mean.
+VECTORS_FILE = "vectors"
 NO_ROW = -1  # Of a passage that has no vector.
 UNIT = 127  # The length of a row.
 _QUERY_WORDS = 32  # Further words cost time, and blur the sum.
@@ -40,8 +40,8 @@ def word_weight(rarity: float) -> float:
 class Meaning:
     def __init__(self, folder: Path, dimensions: int) -> None:
         self._dimensions = dimensions
-        with (folder / VECTORS_FILE).open("rb") as file:
-            self._rows = memoryview(mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)).cast("b")
+        self._rows = memoryview(mapped(folder / VECTORS_FILE)).cast("b")
+        self._common = self._rows[-dimensions:].tolist()
 
     def nearness(self, query: str, rarity: Callable[[str], float]) -> Callable[[int], float]:
         """Gives the cosine between the query and the passage in each row."""
@@ -51,8 +51,11 @@ class Meaning:
             tokens = model.tokens(word)
             weights += [word_weight(rarity(word))] * len(tokens)
             vectors += [model.vector(token, size) for token in tokens]
-        total = [_dot(weights, column) for column in zip(*vectors, strict=True)]
-        if not (length := math.hypot(*total)):
+        if not vectors:
             return lambda row: 0.0
-        rows, scale = self._rows, 1 / length / UNIT
+        total = [_dot(weights, column) for column in zip(*vectors, strict=True)]
+        # What all of a site's passages are about tells none from another.
+        shared = _dot(total, self._common) / UNIT**2
+        total = [value - shared * common for value, common in zip(total, self._common, strict=True)]
+        rows, scale = self._rows, 1 / (math.hypot(*total) or 1) / UNIT
         return lambda row: 0.0 if row == NO_ROW else _dot(total, rows[row * size : (row + 1) * size]) * scale

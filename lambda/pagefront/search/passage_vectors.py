@@ -14,8 +14,9 @@ from pagefront.search.token_vectors import DIMENSIONS, token_vectors
 
 # Of the body, of the title with the headings, and of the path, which often names the product.
 _SHARES = (1.0, 0.5, 0.5)
-# Past this many passages, whole vectors would be most of a cold start's download. Halves rank nearly as well.
-_MAX_WHOLE_VECTORS = 30_000
+# On a large site, whole vectors would be most of a cold start's download. They are shortened to fit this,
+# down to a length that still ranks nearly as well.
+_BUDGET_BYTES, _MIN_DIMENSIONS = 8_000_000, 96
 _BATCH = 500  # Passages. Their words' vectors then fit the processor's cache.
 
 _Vectors = NDArray[np.float32]
@@ -40,14 +41,18 @@ class PassageVectors:
             return 0
         parts = len(_SHARES)
         passages = len(self._ends) // parts
-        size = DIMENSIONS if passages <= _MAX_WHOLE_VECTORS else DIMENSIONS // 2
+        size = min(max(_BUDGET_BYTES // passages, _MIN_DIMENSIONS), DIMENSIONS)
         vectors, words = self._word_vectors(size, rarity), np.asarray(self._words)
+        total = np.zeros((1, size), np.float32)
         with path.open("wb") as file:
             for first in range(0, passages, _BATCH):
                 ends = self._ends[first * parts : (first + _BATCH) * parts + 1]
                 sums = np.stack([vectors.take(words[a:b], 0).sum(0) for a, b in pairwise(ends)])
                 shared = _unit(sums).reshape(-1, parts, size) * np.array(_SHARES, np.float32)[:, None]
-                file.write(np.rint(_unit(shared.sum(1)) * UNIT).astype(np.int8).tobytes())
+                rows = _unit(shared.sum(1))
+                total += rows.sum(0)
+                file.write(_stored(rows))
+            file.write(_stored(_unit(total)))
         return size
 
     def _word_vectors(self, size: int, rarity: Callable[[str], float]) -> _Vectors:
@@ -57,6 +62,10 @@ class PassageVectors:
         for word, number in self._numbers.items():
             vectors[number] = table[model.tokens(word)].sum(0, np.float32) * word_weight(rarity(word))
         return vectors
+
+
+def _stored(units: _Vectors) -> bytes:
+    return np.rint(units * UNIT).astype(np.int8).tobytes()
 
 
 def _unit(rows: _Vectors) -> _Vectors:

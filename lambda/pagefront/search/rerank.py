@@ -14,8 +14,8 @@ OTHER_LANGUAGE_SHARE = 0.6
 _NAMED = 0.5
 _TITLE_BOOST = 0.3
 _TITLES_COMPARED = 10  # Each is read from the catalog and analysed.
-# What a cosine of 1 adds, where the best page's words are worth 1. At 1.0, near misses overtake exact words.
-_MEANING_SHARE = 0.7
+# What a cosine of 1 adds, where the best page's words are worth 1. Past 1, near misses overtake exact words.
+_MEANING_SHARE = 0.9
 
 
 def score_by_words(candidate: Candidate, query: Query) -> float:

@@ -3,12 +3,11 @@
 Importing that package would take seconds, and the two files need only the standard library.
 """
 
-import json
 import mmap
 import struct
 from functools import cache
 from importlib.util import find_spec
-from itertools import pairwise
+from itertools import count, pairwise
 from pathlib import Path
 
 PACKAGE = "wordllama"
@@ -22,28 +21,36 @@ _WORD_START = "▁"
 class TokenVectors:
     def __init__(self, folder: Path) -> None:
         # Over half of the file is a list of merges, which the order of the tokens implies.
-        tokenizer = (folder / TOKENS_FILE).read_bytes()
-        start = tokenizer.index(b"{", tokenizer.index(b'"vocab"'))
-        end = tokenizer.rindex(b",", start, tokenizer.index(b'"merges": ['))
-        self._numbers: dict[str, int] = json.loads(tokenizer[start:end])
-        with (folder / WEIGHTS_FILE).open("rb") as file:
-            weights = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+        tokenizer, weights = mapped(folder / TOKENS_FILE), mapped(folder / WEIGHTS_FILE)
+        start = tokenizer.find(b"{", tokenizer.find(b'"vocab"')) + 1
+        # Each line is `"token": number,`, in order. A JSON parser would slow every cold search.
+        keys = tokenizer[start : tokenizer.find(b"\n    }", start)].split()[::2]
+        self._numbers = dict(zip(keys, count(), strict=False))
         # A safetensors file is its header's length, the header, and here one table of 16-bit floats.
         self.table = memoryview(weights)[8 + int.from_bytes(weights[:8], "little") :]
 
     def tokens(self, word: str) -> list[int]:
         """Byte-pair encoding: of all neighbours, join the two that make the commonest token, and repeat."""
-        number = self._numbers.get
+        number = self._number
         if whole := number(_WORD_START + word):
             return [whole]
         pieces = [_WORD_START, *word]
         while joins := [(n, at) for at, (a, b) in enumerate(pairwise(pieces)) if (n := number(a + b))]:
             at = min(joins)[1]
             pieces[at : at + 2] = [pieces[at] + pieces[at + 1]]
-        return [self._numbers[piece] for piece in pieces]
+        return list(map(number, pieces))
+
+    def _number(self, token: str) -> int:
+        """0 if it is no token, as in the model."""
+        return self._numbers.get(f'"{token}":'.encode(), 0)
 
     def vector(self, token: int, dimensions: int) -> tuple[float, ...]:
         return struct.unpack_from(f"<{dimensions}e", self.table, token * DIMENSIONS * 2)
+
+
+def mapped(path: Path) -> mmap.mmap:
+    with path.open("rb") as file:
+        return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
 
 
 @cache

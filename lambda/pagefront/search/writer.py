@@ -13,7 +13,7 @@ from pagefront.search.records import Entry, PageKeys, Shown, engine_pull
 from pagefront.search.scope import SUPERSEDED
 from pagefront.search.statistics import Statistics
 
-_HEAP_BYTES = 300_000_000
+_HEAP_BYTES = 300_000_000  # Used only as needed. It holds the largest site, so no segments need merging.
 _BALLAST_TERMS = 1_000_000  # In one document.
 # Weighing while it searches keeps the engine from skipping weak matches. With under this share of
 # passages weighted, they cannot crowd out the rest, and weighing the candidates is enough.
