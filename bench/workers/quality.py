@@ -45,7 +45,7 @@ def _mistyped(query: str, chance: random.Random) -> str:
         return query
     word = chance.choice(words)
     at = chance.randrange(word.start() + 1, word.end() - 1)
-    first, second = query[at : at + 2]
+    first, second = query[at], query[at + 1]
     other = chance.choice(ascii_lowercase.replace(first, ""))
     typed = chance.choice([second, second + first, other + second, other + first + second])
     return query[:at] + typed + query[at + 2 :]

@@ -87,6 +87,7 @@ def _slow_queries(asked: list[str], chance: random.Random) -> Iterator[str]:
             ["".join(chance.choices(ascii_lowercase, k=20)) for _ in range(100)],
             ["".join(chance.choices("aBcD1._/-", k=30)) for _ in range(100)],
             ["".join(chr(chance.randint(0x4E00, 0x9FFF)) for _ in range(2000))],
+            ["".join(chr(chance.randint(0x3300, 0x3357)) for _ in range(2000))],  # Each folds to a word.
         ):
             yield " ".join(units)[:2000]
 

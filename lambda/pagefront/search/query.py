@@ -1,6 +1,7 @@
 """Reads a query: its language, its typos, and what each of its terms is worth."""
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable
 from typing import NamedTuple
@@ -22,6 +23,7 @@ _QUESTION_WORD_SHARE = 0.1
 # A guess may be wrong, so it gets at most this share of its own weight, and of the words' that did match.
 _GUESS_SHARE = 0.9
 # These bound the time that any query takes.
+_MAX_CHARACTERS = 2000  # After folding, which turns one character into as many as eighteen.
 _MAX_LOOKUPS = 200
 _MAX_TERMS = 48
 _MAX_GUESSES = 3
@@ -43,7 +45,7 @@ class Query:
     def __init__(
         self, text: str, site: Statistics, languages: list[str], completions: Callable[[str], list[str]]
     ) -> None:
-        self._text = text = without_question_phrases(text)
+        self._text = text = without_question_phrases(unicodedata.normalize("NFKC", text)[:_MAX_CHARACTERS])
         self._site = site
         self.languages, self._rarities = rank_languages(site, text, languages)
         self.language = self.languages[0]
