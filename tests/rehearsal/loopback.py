@@ -41,6 +41,12 @@ class _Handler(BaseHTTPRequestHandler):
         headers = {name.lower(): ",".join(self.headers.get_all(name)) for name in self.headers}
         body = self.rfile.read(int(headers.get("content-length", 0)))
         reply = self.server.answer(Request(self.command, path, query, headers, body))
+        try:
+            self._send(reply)
+        except ConnectionError:  # The client has given up, as the edge does on a GET that hangs.
+            self.close_connection = True
+
+    def _send(self, reply):
         self.send_response_only(reply.status)
         length = {} if reply.status in (204, 304) else {"content-length": str(len(reply.body))}
         # A reply to HEAD has no body to measure, so its own length stands.
