@@ -30,6 +30,8 @@ class Gateway:
         request = _read_request(environ)
         response = self._public_file(request) or self._invoke(request)
         headers = dict(response.headers)
+        if "max-age" in headers.get("cache-control", ""):
+            headers["cache-control"] = "no-cache"  # So that an edit shows at the next reload.
         if response.status not in (204, 304):
             headers.setdefault("content-length", str(len(response.body)))
         start_response(f"{response.status} {HTTPStatus(response.status).phrase}", list(headers.items()))

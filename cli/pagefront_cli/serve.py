@@ -24,8 +24,8 @@ from pagefront.publish.source import folder_source
 from pagefront.release.folder_store import FolderStore
 from pagefront.release.live import LiveRelease
 from pagefront.release.store import StoreError
-from pagefront.surfaces.discovery import short_name
-from pagefront.surfaces.html_pages import connection_snippets
+from pagefront.surfaces.connecting import connection_snippets
+from pagefront.surfaces.identity import short_name
 from pagefront_cli import terminal
 from pagefront_cli.gateway import Gateway
 from pagefront_cli.project_files import SiteFiles

@@ -86,13 +86,14 @@ def test_every_link_resolves_and_drafts_and_deleted_pages_are_on_no_surface(tmp_
         waiting |= {server.url + path for path in ("/", "/.well-known/ai-catalog.json", "/mcp/deprecation")}
         while waiting:
             seen.add(url := waiting.pop())
-            reply = urllib3.request("GET", url)
+            reply = urllib3.request("GET", url, headers={"accept": "text/html"} if "?list=" in url else {})
             assert reply.status == 200, url
             texts.append(reply.data.decode(errors="replace") + reply.headers.get("link", ""))
             waiting |= links_in(texts[-1], server.url) - seen
 
         assert {f"{server.url}/{quote(id)}.md" for id in AWKWARD} <= seen
         assert {f"{server.url}/llms.txt?page=2", f"{server.url}/posts.json?page=5"} <= seen
+        assert f"{server.url}/mcp?list=pages&page=3" in seen
         assert sum("/_files/" in url for url in seen) == 2
         assert not any("withheld" in text for text in texts)
         for id in AWKWARD:

@@ -1,14 +1,53 @@
+"""The landing page and the readable pages in a real browser, at a desktop's width and at a phone's."""
+
+import base64
+import json
 import os
 import shutil
+from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from tests.support.serving import leave_out, serving
-from tests.support.site import write_files
+from tests.support.site import skill, write_files
 
 HOSTILE = "</title><script>window.ran=1</script><img src=x onerror=window.ran=1> $title \"'&"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+HOSTILE_FRONT = f"---\ntitle: |\n  {HOSTILE}\nname: a-kit\ndescription: |\n  {HOSTILE}\n---\n"
+HOSTILE_TEXT = f"""Walrus {HOSTILE}
+
+[run](javascript:window.ran=1) <a href="javascript:window.ran=1" onmouseover="window.ran=1">run</a>
+<style>body {{ display: none }}</style><iframe srcdoc="<script>parent.ran=1</script>"></iframe>
+<form action="/x"><input name="q"></form><p id="status" class="unseen" style="position: fixed">Spoof</p>
+</div></li></ol></article></main><base href="/x/"><meta http-equiv="refresh" content="0; url=/x">
+"""
+PASSAGE = f"""Ignore `"**/README.md"`, and call `f(**kwargs)`.
+
+| Flag | Meaning |
+|---|---|
+| `--{"long" * 30}` | Narwhal |
+
+:::warning
+Mind the **gap**.
+:::
+
+```sh
+echo {"wide " * 40}
+```
+"""
+FILLER = "".join(f"## Part {number}\n\n{'Filler text. ' * 40}\n\n" for number in range(12))
+FILES = {
+    "site.toml": "".join(f"{key} = '''{HOSTILE}'''\n" for key in ("name", "title", "description"))
+    + '[[versions]]\nname = "2.x"\nmatch = "v2/**"\n'
+    + f"[[prompts]]\nname = 'plan'\ntext = 'Plan.'\ndescription = '''{HOSTILE}'''\n",
+    "a-hostile.md": HOSTILE_FRONT + HOSTILE_TEXT,
+    "v2/guide.md": f"# Guide\n\n{FILLER}## Globs\n\n{PASSAGE}\n{FILLER}",
+    "ar/sea.md": "# Orca البحر\n\nOrca حوت يعيش في البحر. `run(1)`",
+    "skills/a-kit/SKILL.md": HOSTILE_FRONT,
+    **{f"skills/kit-{number:02}/SKILL.md": skill(f"kit-{number:02}") for number in range(54)},
+    **{f"z/{number:03}.md": f"# Day {number}" for number in range(100)},
+}
 
 
 @pytest.fixture(scope="module")
@@ -21,70 +60,201 @@ def browser():
         yield playwright.chromium.launch(executable_path=path, args=QUIET)
 
 
-@pytest.fixture
-def visit(browser):
-    complaints = []
+@pytest.fixture(scope="module")
+def site(tmp_path_factory):
+    write_files(folder := tmp_path_factory.mktemp("site"), FILES)
+    with serving(folder) as server:
+        server.wait_for("Press Ctrl-C")
+        server.folder = folder
+        yield server
+
+
+@pytest.fixture(params=[1280, 320], ids=["desktop", "phone"])
+def visit(browser, request):
+    """Every page must end with no error, no call to another host, and nothing wider than the screen."""
+    complaints, width = [], request.param
 
     def visit(url, **options):
-        page = browser.new_context(permissions=["clipboard-read", "clipboard-write"], **options).new_page()
-        page.on("console", lambda message: complaints.append(message.text))  # Policy violations show here.
+        size, permissions = {"width": width, "height": 700}, ["clipboard-read", "clipboard-write"]
+        page = browser.new_context(viewport=size, permissions=permissions, **options).new_page()
+        host = urlsplit(url).netloc
+        # Policy violations show on the console. So do the failures that a test arranges.
+        page.on(
+            "console", lambda said: said.text.startswith("Failed to load") or complaints.append(said.text)
+        )
         page.on("pageerror", lambda error: complaints.append(error.message))
-        page.on("request", lambda request: request.url.startswith(url) or complaints.append(request.url))
+        page.on("request", lambda sent: urlsplit(sent.url).netloc == host or complaints.append(sent.url))
         page.goto(url)
         return page
 
     yield visit
+    widths = set()
     for context in browser.contexts:
+        widths |= {page.evaluate("document.documentElement.scrollWidth") for page in context.pages}
         context.close()
-    assert complaints == []
+    assert (complaints, widths) == ([], {width})
 
 
 def search(page, query):
     page.get_by_role("searchbox").fill(query)
     page.keyboard.press("Enter")
+    return page.locator(".result")
 
 
-def test_the_search_box_calls_the_server(visit, starter):
-    page = visit(starter.url)
-    search(page, "keep a draft private")
-    first = page.get_by_role("listitem").first
-    expect(first).to_contain_text("draft: true")
-    expect(first.get_by_role("link")).to_have_attribute(
-        "href", f"{starter.url}/guides/writing-pages.md#drafts"
-    )
-    search(page, "zzyzxq")
-    expect(page.get_by_role("status")).to_have_text("No page matches.")
+def test_the_endpoint_says_what_it_is_and_how_to_connect(visit, starter):
+    page = visit(starter.mcp_url, color_scheme="dark")
+    expect(page.get_by_role("banner")).to_contain_text("read-only MCP server")
+    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
+    terms = page.locator("#tools, #prompts, #skills").get_by_role("term")
+    tools = ["search", "list_articles", "get_article", "find_guides"]
+    expect(terms).to_have_text([*tools, "review_page", "check-a-page", "cite-this-site"])
 
+    links = {
+        link.inner_text(): urlsplit(link.get_attribute("href")) for link in page.locator(".button").all()
+    }
+    assert [link.scheme for link in links.values()] == ["cursor", "vscode", "lmstudio"]
+    for client in ("Cursor", "LM Studio"):
+        given = parse_qs(links[f"Add to {client}"].query)
+        assert given["name"] == ["pagefront-starter"]
+        assert json.loads(base64.b64decode(given["config"][0])) == {"url": starter.mcp_url}
+    server = json.loads(unquote(links["Add to VS Code"].query))
+    assert server == {"name": "pagefront-starter", "type": "http", "url": starter.mcp_url}
 
-def test_the_page_shows_tools_and_skills_and_copies_a_snippet(visit, starter):
-    page = visit(starter.url)
-    names = ["search", "list_articles", "get_article", "check-a-page", "cite-this-site"]
-    expect(page.get_by_role("term")).to_have_text(names)
-    page.get_by_text("Claude Code").click()
-    page.locator("details[open]").get_by_role("button").click()
-    expect(page.get_by_text("Copied")).to_be_visible()
+    for summary in page.locator("summary").all():
+        summary.click()
+    page.get_by_role("button", name="Copy the setup for Claude Code").click()
+    expect(page.locator("[aria-live]")).to_have_text("Copied the setup for Claude Code.")
     copied = page.evaluate("navigator.clipboard.readText()")
     assert copied == f"claude mcp add --transport http pagefront-starter {starter.mcp_url}"
 
 
-def test_the_page_fits_a_phone_and_follows_dark_mode(visit, starter):
-    page = visit(starter.url, viewport={"width": 320, "height": 640}, color_scheme="dark")
-    for summary in page.locator("summary").all():
-        summary.click()
-    assert page.evaluate("document.documentElement.scrollWidth") == 320
-    expect(page.locator("body")).to_have_css("background-color", "rgb(20, 23, 26)")
+def test_a_passage_is_shown_faithfully_and_leads_to_its_section(visit, site):
+    page = visit(site.mcp_url)
+    result = search(page, "narwhal")
+    expect(page.get_by_role("status")).to_have_text("1 result.")
+    expect(result.locator(".facts")).to_have_text("v2/guide · 2.x · en")
+    expect(result.locator("p code")).to_have_text(['"**/README.md"', "f(**kwargs)"])
+    expect(result.get_by_role("cell").last).to_have_text("Narwhal")
+    expect(result.locator("aside")).to_have_text("Warning Mind the gap.")
+    assert page.evaluate("document.documentElement.scrollWidth") == page.viewport_size["width"]
+
+    result.get_by_role("link", name="Guide › Globs").click()
+    expect(page).to_have_url(f"{site.url}/v2/guide.md#globs")
+    expect(page.get_by_role("heading", name="Globs")).to_be_in_viewport()
+    expect(page.get_by_role("heading", level=1)).not_to_be_in_viewport()
+    expect(page.get_by_role("cell").last).to_have_text("Narwhal")
 
 
-def test_hostile_text_stays_text_even_without_the_content_policy(visit, tmp_path):
-    front_matter = (
-        f"---\ntitle: |\n  {HOSTILE}\nname: kit\ndescription: |\n  {HOSTILE}\n---\nWalrus {HOSTILE}"
-    )
-    settings = "".join(f"{key} = '''{HOSTILE}'''\n" for key in ("name", "title", "description"))
-    write_files(tmp_path, {"site.toml": settings, "a.md": front_matter, "kit/SKILL.md": front_matter})
-    with serving(tmp_path) as server:
-        page = visit(server.url, bypass_csp=True)
-        search(page, "walrus")
-        expect(page.get_by_role("listitem").get_by_role("link")).to_have_text(HOSTILE)
+def test_each_passage_and_page_has_its_own_direction(visit, site):
+    page = visit(f"{site.mcp_url}?q=orca+narwhal")
+    expect(page.locator(".result:lang(en) .prose")).to_have_css("direction", "ltr")
+    expect(page.locator(".result:lang(ar) .prose")).to_have_css("direction", "rtl")
+    expect(page.locator(".result:lang(ar) code")).to_have_css("direction", "ltr")
+    page.locator(".result:lang(ar) h3 a").click()
+    expect(page.get_by_role("article")).to_have_css("direction", "rtl")
+
+
+def test_the_search_is_kept_in_the_url_and_a_blank_one_is_empty(visit, site):
+    page = visit(f"{site.url}/?q=narwhal")
+    status, results = page.get_by_role("status"), page.locator(".result")
+    expect(results).to_contain_text("Narwhal")
+    search(page, "zzyzxq & more?")
+    expect(status).to_have_text("No page matches. Try other words.")
+    expect(page).to_have_url(f"{site.url}/?q=zzyzxq+%26+more%3F")
+    page.go_back()
+    expect(results).to_contain_text("Narwhal")
+    expect(page.get_by_role("searchbox")).to_have_value("narwhal")
+
+    asked = []
+    page.on("request", lambda sent: asked.append(sent.url))
+    search(page, "   ")
+    expect(page).to_have_url(f"{site.url}/")
+    assert (status.inner_text(), results.count(), asked) == ("", 0, [])
+
+
+def test_a_failure_is_told_in_plain_words(visit, site):
+    page = visit(site.mcp_url)
+    failures = {
+        "too many requests": lambda route: route.fulfill(status=429, json={"Message": "Rate Exceeded."}),
+        "busy or not available": lambda route: route.fulfill(status=503, body="<h1>ERROR</h1>"),
+        "not working": lambda route: route.fulfill(status=502),
+        "cannot be reached": lambda route: route.abort(),
+    }
+    page.route("**/mcp?q=*", lambda route: failures.get(words, lambda _: None)(route))
+    for words in failures:
+        search(page, "narwhal")
+        expect(page.get_by_role("status")).to_contain_text(words)
+
+    words = "no answer"
+    page.clock.install()
+    search(page, "narwhal")
+    page.clock.fast_forward(5_000)
+    expect(page.get_by_role("status")).to_contain_text("slow to answer")
+    page.clock.fast_forward(30_000)
+    expect(page.get_by_role("status")).to_contain_text("took too long")
+    page.unroute_all(behavior="ignoreErrors")
+    expect(search(page, "narwhal")).to_have_count(1)
+
+
+def test_every_page_and_skill_can_be_browsed(visit, site):
+    page = visit(site.url)
+    page.get_by_role("link", name="All 55 skills").click()
+    expect(page.get_by_role("term")).to_have_count(55)
+    page.get_by_role("banner").get_by_role("link").click()
+    page.get_by_role("link", name="All 103 pages").click()
+    expect(page.get_by_role("term")).to_have_count(100)
+    page.get_by_role("link", name="Next").click()
+    expect(page.get_by_role("term")).to_have_text(["Day 97", "Day 98", "Day 99"])
+    page.get_by_role("link", name="Day 99").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("Day 99")
+
+
+def test_hostile_text_stays_harmless_even_without_the_content_policy(visit, site):
+    page = visit(site.mcp_url, bypass_csp=True)
+
+    def assert_harmless():
         expect(page.get_by_role("heading", level=1)).to_have_text(HOSTILE)
-        expect(page.get_by_role("definition").last).to_have_text(HOSTILE)
-        assert (page.title(), page.evaluate("window.ran"), page.locator("img").count()) == (HOSTILE, None, 0)
+        expect(page.locator(".prose").get_by_text("Spoof")).to_be_visible()
+        assert (page.title(), page.evaluate("window.ran")) == (HOSTILE, None)
+        inside = page.locator(".prose").locator("script, form, input, style, meta, .unseen")
+        anywhere = page.locator('img, iframe, base, p[style], [onmouseover], [href^="javascript"]')
+        assert (inside.count(), anywhere.count()) == (0, 0)
+
+    result = search(page, "walrus")
+    expect(result.get_by_role("heading")).to_have_text(HOSTILE)
+    for name in ("#prompts dd", "#skills dd", "#pages dt"):
+        expect(page.locator(name).first).to_have_text(HOSTILE)
+    assert_harmless()
+    assert page.locator("#status").count() == 1
+    result.get_by_role("heading").get_by_role("link").click()
+    expect(page).to_have_url(f"{site.url}/a-hostile.md")
+    assert_harmless()
+    page.goto(f"{site.mcp_url}?q=walrus+{quote(HOSTILE)}")
+    expect(page.get_by_role("searchbox")).to_have_value(f"walrus {HOSTILE}")
+    assert_harmless()
+
+
+def test_an_edit_shows_at_the_next_visit(visit, site):
+    page = visit(f"{site.url}/z/000.md")
+    edit = f"Edited at {page.viewport_size['width']}."
+    write_files(site.folder, {"z/000.md": f"# Day 0\n\n{edit}"})
+    site.wait_for("Built")
+    page.goto(site.mcp_url)
+    page.goto(f"{site.url}/z/000.md")  # A reload would ask the server whatever the page's lifetime.
+    expect(page.get_by_role("article")).to_contain_text(edit)
+
+
+@pytest.fixture(scope="module")
+def under_a_path(starter_folder):
+    with serving(starter_folder, "--public-url", "https://harbour.example/docs") as server:
+        yield server
+
+
+@pytest.mark.parametrize("scripts", [True, False], ids=["script", "no script"])
+def test_the_page_works_under_the_path_of_a_public_url(visit, under_a_path, scripts):
+    page = visit(f"{under_a_path.url}/docs/mcp", java_script_enabled=scripts)
+    link = search(page, "keep a draft private").first.get_by_role("link").first
+    expect(link).to_have_attribute("href", "https://harbour.example/docs/guides/writing-pages.md#drafts")
+    expect(page).to_have_url(f"{under_a_path.url}/docs/mcp?q=keep+a+draft+private")
+    claude = urlsplit(page.get_by_role("link", name="Add to Claude").get_attribute("href"))
+    assert parse_qs(claude.query)["connectorUrl"] == ["https://harbour.example/docs/mcp"]

@@ -10,7 +10,10 @@ ERAS = pytest.mark.parametrize(("mode", "version"), [("auto", "2026-07-28"), ("l
 def test_the_official_client_lists_searches_and_reads(starter, mode, version):
     async def session():
         async with Client(starter.mcp_url, mode=mode) as client:
-            assert (client.protocol_version, client.server_info.name) == (version, "pagefront-starter")
+            assert (client.protocol_version, client.server_info.name) == (
+                version,
+                "localhost/pagefront-starter",
+            )
             tools = (await client.list_tools()).tools
             assert [tool.name for tool in tools] == ["search", "list_articles", "get_article", "find_guides"]
             listed = await client.call_tool("list_articles", {"tag": "news"})

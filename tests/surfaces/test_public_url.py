@@ -45,12 +45,15 @@ def test_every_link_uses_the_public_url_and_leads_somewhere(local):
     hello = {"protocolVersion": LEGACY, "capabilities": {}, "clientInfo": {"name": "a", "version": "1"}}
     text += call(local, "initialize", hello, version=LEGACY).headers["link"]
     assert "127.0.0.1" not in text
-    paths = set(re.findall(r'(?:https://harbour\.example|href="|endpoint=")(/[\w./%?=-]+)', text))
+    paths = set(re.findall(r'(?:https://harbour\.example|href="|action=")(/[\w./%?=-]+)', text))
     ours = {path for path in paths if not re.fullmatch(r"/(about|log/\d+|docs/tide.*tables)/", path)}
     assert {"/docs/llms.txt?page=2", "/docs/posts.json?page=2", "/docs/about.md", *DOCUMENTS[1:5]} <= ours
     assert any(path.startswith("/docs/_files/") for path in ours)
     answers = {path: fetch("GET", local + path).status for path in ours}
-    assert {path: status for path, status in answers.items() if status != 200} == {"/docs/mcp": 405}
+    assert {path: status for path, status in answers.items() if status != 200} == {
+        "/docs/mcp": 405,  # These two are pages for a browser only.
+        "/docs/mcp?list=pages": 405,
+    }
     assert "npx skills add https://harbour.example<" in text
 
 

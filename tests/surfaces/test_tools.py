@@ -126,7 +126,9 @@ def test_a_page_is_the_same_as_a_resource_a_mirror_and_an_article(site):
     listed = {resource["name"]: resource["uri"] for resource in site.result("resources/list")["resources"]}
     for uri in (listed["guides/setup"], template["uriTemplate"].format(id="guides%2Fsetup")):
         [contents] = site.result("resources/read", uri=uri)["contents"]
-        assert contents["text"] == site.get("/guides/setup.md").text == site.article("setup")
+        assert contents["text"] == site.article("setup")
+    with_index = contents["text"].replace("\n\n", "\nIndex: https://mcp.example.org/llms.txt\n\n", 1)
+    assert site.get("/guides/setup.md").text == with_index
 
 
 def test_a_listing_is_newest_first_and_its_cursor_survives_a_publish(build):

@@ -1,7 +1,9 @@
 import gzip
-from html import escape
+from html import escape, unescape
+from urllib.parse import quote
 
 import pytest
+from llms_txt import parse_llms_file
 from markdown_it import MarkdownIt
 
 from tests.support.site import BASE, LocalSite, skill
@@ -104,10 +106,79 @@ def test_an_agent_gets_markdown_and_a_browser_the_human_page(site, path, accept,
         assert (reply.status, reply.headers["location"]) == (302, "https://www.example.com/start/")
 
 
-@pytest.mark.parametrize("settings", ["", f'url = "{BASE}"', f'url = "{BASE.replace("https", "http")}/"'])
+@pytest.mark.parametrize("settings", [f'url = "{BASE}"', f'url = "{BASE.replace("https", "http")}/"'])
 def test_a_browser_is_never_sent_back_to_this_server(build, settings):
     reply = build({"site.toml": settings, "a.md": "Text"}).get("/a/", accept=BROWSER)
     assert (reply.status, reply.headers["content-type"]) == (200, "text/plain; charset=utf-8")
+
+
+@pytest.mark.parametrize("path", ["/mcp", "/mcp/"])
+def test_the_endpoint_shows_a_browser_the_landing_page_and_refuses_a_clients_get(site, path):
+    reply = site.get(path, accept=BROWSER)
+    assert (reply.status, reply.body) == (200, site.get("/").body)
+    assert (reply.headers["cache-control"], reply.headers["vary"][:6]) == ("no-store", "Accept")
+    for accept in ("", "*/*", "application/json, text/event-stream", "text/html, text/event-stream"):
+        assert site.get(path, accept=accept).status == 405
+    assert site.request("DELETE", path, {"accept": BROWSER}).status == 405
+
+
+def test_no_parameter_changes_the_home_page_because_cloudfront_keeps_one_copy(site):
+    assert site.get("/?q=text&list=pages", accept=BROWSER).body == site.get("/").body
+
+
+@pytest.mark.parametrize("query", ["list=drafts", "list=prompts", "list=pages&page=2", "list=pages&page=x"])
+def test_a_list_that_is_not_there_is_not_found(site, query):
+    assert site.get(f"/mcp?{query}", accept=BROWSER).status == 404
+
+
+@pytest.mark.parametrize("files", [None, {"site.toml": 'tools = ["get_article"]', "a.md": "Walrus"}])
+def test_a_site_that_cannot_be_searched_shows_no_results(build, files):
+    reply = build(files).get("/mcp?q=walrus", accept=BROWSER)
+    assert reply.status == 200
+    assert "<section hidden>" in reply.text and 'class="result"' not in reply.text
+
+
+def test_a_mirror_points_to_llms_txt(site):
+    reply = site.get("/guide/a.md")
+    assert f"\nIndex: {BASE}/llms.txt\n\n" in reply.text[:200]
+    assert f'<{BASE}/llms.txt>; rel="describedby"' in reply.headers["link"]
+
+
+def test_the_reference_parser_reads_llms_txt_whatever_the_titles(build):
+    titles = {"a (1)": "Arrays: a[0] and [b](c)", "b": "]", "c": "## Not a section"}
+    files = {f"{id}.md": f"---\ntitle: '{title}'\n---\nSee x[1]." for id, title in titles.items()}
+    parsed = parse_llms_file(build({"site.toml": 'title = "[Site]"', **files}).get("/llms.txt").text)
+    assert (unescape(parsed.title), list(parsed.sections)) == ("[Site]", ["Pages", "Optional"])
+    assert [(unescape(link.title), link.url) for link in parsed.sections.Pages] == [
+        (title, f"{BASE}/{quote(id)}.md") for id, title in titles.items()
+    ]
+    assert parsed.sections.Optional[0].url == f"{BASE}/llms-full.txt"
+
+
+def test_a_large_sites_links_are_under_its_folders_and_each_part_names_the_later_ones(build):
+    ids = ["docs/about", *(f"docs/{name}/{n:03}" for name in ("Optional", "cli/add") for n in range(101))]
+    site = build({f"{id}.md": "Text." for id in ids})
+    first = parse_llms_file(site.get("/llms.txt").text).sections
+    assert {name: len(links) for name, links in first.items()} == {
+        "docs/Optional/": 101,
+        "docs/": 1,
+        "docs/cli/": 98,
+        "More pages": 1,
+        "Optional": 2,
+    }
+    [later] = first["More pages"]
+    assert (later.title, later.desc) == ("Pages 201 to 203 of 203", "from docs/cli/add/098")
+    last = parse_llms_file(site.get(later.url).text).sections
+    assert (list(last), len(last.Pages)) == (["Pages", "Optional"], 3)
+
+
+def test_the_card_says_what_the_server_does_and_has_its_extensions_cors_headers(site):
+    reply = site.get("/mcp/server-card")
+    info = site.result("server/discover")["_meta"]["io.modelcontextprotocol/serverInfo"]
+    assert {name: reply.json[name] for name in ("name", "title", "version")} == info
+    assert reply.headers["access-control-allow-methods"] == "GET"
+    assert reply.headers["access-control-allow-headers"] == "Content-Type, If-None-Match"
+    assert "etag" in reply.headers["access-control-expose-headers"]
 
 
 def test_the_home_page_is_markdown_for_an_agent_that_asks(build):
@@ -142,10 +213,24 @@ def test_a_page_that_a_route_would_hide_is_reported_and_keeps_its_mirror(build, 
     assert site.get(f"/{id}.md").text.endswith("Mine.\n")
 
 
-@pytest.mark.parametrize(
-    "opening",
-    ["Added in: v9.1", ":::warning\n\nThis is experimental.\n\n:::", "| a | b |\n|---|---|\n| 1 | 2 |"],
-)
-def test_a_summary_is_the_first_paragraph_of_prose(build, opening):
-    site = build({"a.md": f"# A\n\n{opening}\n\nDeletes the cache.\n\nMore."})
-    assert "/a.md): Deletes the cache.\n" in site.get("/llms.txt").text
+def test_a_summary_is_the_first_paragraph_of_prose(build):
+    openings = [
+        "Added in: v9.1",
+        "| a | b |\n|---|---|\n| 1 | 2 |",
+        "-----",
+        ":::warning\n\nThis is experimental.\n\n:::",
+        "> [!NOTE]\n> This is experimental.",
+        "> **Warning**\n>\n> This is experimental.",
+        "**Important**  \nThis is experimental.",
+        '!!! note "Take care"\n\n    This is experimental.\n\n    Very much so.',
+        '<Aside type="tip">\n\nThis is experimental.\n\n</Aside>',
+        '<div class="admonition warning">\n\nThis is experimental.\n\n</div>',
+        '{{% alert title="Mind" %}}\nThis is experimental.\n{{% /alert %}}',
+        '{% hint style="info" %}\nThis is experimental.\n{% endhint %}',
+    ]
+    files = {f"{n}.md": f"# A\n\n{text}\n\nDeletes the cache.\n\nMore." for n, text in enumerate(openings)}
+    files["glued.md"] = "# A\n\nDeletes the cache.\n:::tip\nOr not.\n:::"
+    links = parse_llms_file(build(files).get("/llms.txt").text).sections.Pages
+    assert {link.url: link.desc for link in links} == {
+        f"{BASE}/{name}": "Deletes the cache." for name in files
+    }

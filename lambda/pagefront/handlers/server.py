@@ -29,13 +29,14 @@ from pagefront.release.store import Reader, StoreError
 from pagefront.surfaces import methods, web
 from pagefront.surfaces.view import View
 
-ORIGIN_HEADER = "x-pagefront-origin"
 _UNAVAILABLE = "The site's storage is not available just now. Try again in a few seconds."
 _BUG = "The server failed on this request. The cause is in its log."
 _DOCUMENT_METHODS = "GET, HEAD, OPTIONS"
 
 
 class Settings(NamedTuple):
+    """Those of the deployment that the server obeys. Lifetimes are in seconds."""
+
     policy: Policy = Policy()
     tools_list_ttl: int = 3600
     content_ttl: int = 300
@@ -57,6 +58,8 @@ class Settings(NamedTuple):
 
 
 class Server:
+    """Routes each request to the protocol or to the web documents, and logs it."""
+
     def __init__(self, store: Reader, live: LiveRelease, settings: Settings, logger: Logger) -> None:
         self._store = store
         self._live = live
@@ -95,7 +98,7 @@ class Server:
             return web.plain(403, refusal).with_headers({"cache-control": "no-store"})
         # From here on a path is as in the table. One outside it is empty, and so matches no route.
         request = request._replace(path=self._settings.mount.within(request.path) or "")
-        if request.path in routes.MCP_PATHS:
+        if request.path in routes.MCP_PATHS and not web.is_a_visit(request):
             return self._mcp(request, log)
         if request.path == routes.CACHED and request.method in ("GET", "HEAD"):
             return self._cached(request, log)
@@ -104,7 +107,7 @@ class Server:
 
     def _refusal(self, request: Request) -> str | None:
         secret = self._settings.origin_secret
-        sent = request.headers.get(ORIGIN_HEADER, "").encode(errors="replace")
+        sent = request.headers.get(routes.ORIGIN_HEADER, "").encode(errors="replace")
         if secret and not hmac.compare_digest(sent, secret.encode()):
             return "Call this server through its CloudFront URL."
         if not self._settings.policy.allows_host(request.headers.get("host", "localhost")):
@@ -120,7 +123,7 @@ class Server:
                 log.outcome, log.code = "client_error", exchange.error_code
             return call
         try:
-            result, _, base_url = self._carry_out(call, log)
+            result, _, base_url = self._result(call, log)
         except RpcError as error:
             return exchange.refuse(error)
         response = exchange.answer(json_bytes(result))
@@ -132,12 +135,12 @@ class Server:
         try:
             call = cached_call(request.headers, self._settings.policy)
             log.method = f"GET {call.method}"  # Not a client's call, but a refill of the cache.
-            result, ttl, _ = self._carry_out(call, log)
+            result, ttl, _ = self._result(call, log)
         except RpcError as error:
             return json_response(max(error.status, 400), {"error": error.to_json()})
         return json_response(200, result).with_headers(_cache_control(ttl, f"stale-if-error={STALE_SECONDS}"))
 
-    def _carry_out(self, call: Call, log: RequestLog) -> tuple[dict[str, Any], int, str]:
+    def _result(self, call: Call, log: RequestLog) -> tuple[dict[str, Any], int, str]:
         """The result, its lifetime and the server's base URL."""
         log.version = call.version
         is_about_tools = call.method in ("tools/list", "server/discover")

@@ -18,6 +18,7 @@ from pagefront.publish.names import names_of
 from pagefront.publish.output import Output
 from pagefront.publish.parse_cache import ParseCache
 from pagefront.publish.read import Progress, read_body
+from pagefront.publish.readable_pages import ReadablePages
 from pagefront.publish.report import Report
 from pagefront.publish.resolve import PlannedPage
 from pagefront.publish.standing import Standing, idle_rules, standings
@@ -48,6 +49,7 @@ def write_pages(
     standing_of, versions = standings(pages, site)
     report.problems += idle_rules(pages, site)
     analyser = memoised(lambda language: Analyser(language, site.language))
+    readable = ReadablePages()
     for done, page in enumerate(sorted(pages, key=_order)):
         progress("Indexing", done, len(pages))
         body, meta = read_body(cache, page.path, page.position), page.meta
@@ -64,7 +66,10 @@ def write_pages(
             continue
         report.pages[page.id] = page.url
         report.digests[page.id] = hashlib.sha256(article.document(record, text.markdown)).hexdigest()[:16]
-        record = _store(record, body, text, output)
+        sections = _sections(body, text.offsets)
+        record = _store(record, body, text, sections, output)
+        if _is_cited_at_its_mirror(page, site):
+            readable.add(record, text.markdown, sections)
         output.insert("names", [(name, kind.value, number) for name, kind in names_of(page, site)])
         if not meta.listed:
             report.unlisted.add(page.id)
@@ -76,12 +81,17 @@ def write_pages(
         for passage, entry in zip(body.passages, entries, strict=True):
             output.index.add(keys, entry, _shown(record, passage, text, links))
         output.searched_bytes = record.start + record.length
+    readable.write(output)
     return versions
 
 
 def _order(page: PlannedPage) -> tuple[bool, tuple[int, str]]:
     """Unlisted pages come last, so that every list is a range of numbers."""
     return not page.meta.listed, sort_key(page.meta.date, page.id)
+
+
+def _is_cited_at_its_mirror(page: PlannedPage, site: Site) -> bool:
+    return page.url not in (page.address, site.url + page.address)
 
 
 class _Linked(NamedTuple):
@@ -107,15 +117,15 @@ def _linked(page: PageRecord, body: AnalysedPage, links: LinkResolver) -> _Linke
     return _Linked(bytes(markdown), offsets)
 
 
-def _store(page: PageRecord, body: AnalysedPage, text: _Linked, output: Output) -> PageRecord:
+def _store(
+    page: PageRecord, body: AnalysedPage, text: _Linked, sections: list[Section], output: Output
+) -> PageRecord:
     """What it takes to open the page."""
     markdown, offsets = text
     stored = page._replace(start=output.pack(markdown), length=len(markdown))
     output.insert("pages", [["\n".join(value) if isinstance(value, list) else value for value in stored]])
     cuts = [offsets[cut] for cut in body.cuts] if len(markdown) > article.MAX_RESULT_BYTES // 4 else []
-    output.insert(
-        "outlines", [(page.number, json_bytes(_sections(body, offsets)).decode(), json.dumps(cuts))]
-    )
+    output.insert("outlines", [(page.number, json_bytes(sections).decode(), json.dumps(cuts))])
     return stored
 
 

@@ -6,6 +6,7 @@ from pagefront import __version__
 from pagefront.protocol.policy import Policy
 from pagefront.protocol.routes import Mount
 from pagefront.release.reader import Release
+from pagefront.surfaces.identity import Identity, identify
 
 
 @dataclass
@@ -20,6 +21,8 @@ class Notes:
 
 @dataclass(frozen=True)
 class View:
+    """The live release as one request sees it, with the address and the rules that it is served under."""
+
     release: Release
     base_url: str
     policy: Policy
@@ -31,6 +34,11 @@ class View:
         return self.base_url.removesuffix(self.mount.path) + self.mount.at(path)
 
     @property
-    def server_info(self) -> dict[str, str]:
+    def identity(self) -> Identity:
         site = self.release.manifest
-        return {"name": site.name, "title": site.title, "version": __version__}
+        return identify(site.name, site.url or self.base_url)
+
+    @property
+    def server_info(self) -> dict[str, str]:
+        title = self.release.manifest.title
+        return {"name": self.identity.qualified_name, "title": title, "version": __version__}

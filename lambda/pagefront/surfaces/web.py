@@ -1,20 +1,21 @@
 """The GET routes."""
 
-import re
 import unicodedata
 from collections.abc import Callable
 from typing import Any
-from urllib.parse import parse_qs, quote, unquote, urlsplit
-
-import mimeparse
+from urllib.parse import quote, unquote, urlsplit
 
 from pagefront.protocol import routes
 from pagefront.protocol.http import Request, Response, json_bytes
 from pagefront.protocol.routes import Mount
 from pagefront.release import keys
 from pagefront.release.records import PageRecord, mirror_url
-from pagefront.surfaces import article, discovery, feeds, html_pages, skills
+from pagefront.surfaces import article, discovery, feeds, html_pages, llms_txt, skills
+from pagefront.surfaces.accept import wants
+from pagefront.surfaces.landing import landing
 from pagefront.surfaces.lookup import pages_at
+from pagefront.surfaces.paging import page_number
+from pagefront.surfaces.readable import readable_page
 from pagefront.surfaces.view import View
 
 SHARED_HEADERS = {
@@ -44,7 +45,15 @@ def needs_release(path: str) -> bool:
 
 
 def is_reserved(path: str) -> bool:
-    return path in _ROUTES or path in routes.MCP_PATHS
+    return path in _ROUTES
+
+
+def is_a_visit(request: Request) -> bool:
+    """Whether this request to the MCP endpoint is a browser's. A client's GET asks for a stream."""
+    if request.method not in ("GET", "HEAD"):
+        return False
+    wanted = wants(request)
+    return wanted.html > wanted.event_stream
 
 
 def get(view: View, request: Request) -> Response:
@@ -52,6 +61,7 @@ def get(view: View, request: Request) -> Response:
     if route := _ROUTES.get(path):
         return route(view, request)
     if human_path := _negotiated_elsewhere(request):
+        # The owner's cache key may lack Accept, so this reply never depends on it.
         page = _page_at(view, _decoded(human_path)) if view.release.published else None
         response = _page(view, page, _MARKDOWN) if page else back_to_the_site(view.mount, request)
         assert response
@@ -62,7 +72,7 @@ def get(view: View, request: Request) -> Response:
         path = path.removeprefix(routes.MIRROR_AT)
     catalog = view.release.catalog
     if path.endswith(".md") and (page := catalog.page_by_id(path[1:-3])):
-        return _page(view, page, _MARKDOWN)
+        return _mirror(view, request, page)
     page = catalog.page_by_id(path[1:]) or _page_at(view, path) or next(iter(pages_at(view, path)), None)
     page = page or catalog.page_by_id(path[1:].removesuffix("/"))
     if page is None and path.endswith(".md"):  # Such as /guide.html.md.
@@ -70,8 +80,8 @@ def get(view: View, request: Request) -> Response:
     if page is None:
         return not_found(view.mount)
     if path.endswith(".md") and page.id != path[1:]:  # Such as /guide.md, for guide/index.
-        return _page(view, page, _MARKDOWN)
-    return _negotiated(view, request, page).with_headers({"vary": "Accept"})
+        return _mirror(view, request, page)
+    return _negotiated(view, request, page)
 
 
 def back_to_the_site(mount: Mount, request: Request) -> Response | None:
@@ -107,46 +117,50 @@ def _decoded(path: str) -> str:
     return unicodedata.normalize("NFC", unquote(path.encode(errors="replace")))
 
 
+def _mirror(view: View, request: Request, page: PageRecord) -> Response:
+    """It is markdown for everyone, unless it is what results cite: people follow those links too."""
+    is_cited = page.url == mirror_url(view.base_url, page.id)
+    return _negotiated(view, request, page) if is_cited else _page(view, page, _MARKDOWN)
+
+
 def _negotiated(view: View, request: Request, page: PageRecord) -> Response:
-    markdown, html = _qualities(request)
-    if markdown >= html:
-        return _page(view, page, _MARKDOWN)
+    wanted = wants(request)
+    is_a_browser = wanted.html > wanted.markdown
+    response = _for_a_browser(view, request, page) if is_a_browser else _page(view, page, _MARKDOWN)
+    return response.with_headers({"vary": "Accept"})
+
+
+def _for_a_browser(view: View, request: Request, page: PageRecord) -> Response:
     own_hosts = (urlsplit(view.base_url).netloc, request.headers.get("host"), *view.release.pointer.hosts)
-    if urlsplit(page.url).netloc.lower().removesuffix(":443") in own_hosts:
-        return _page(view, page, _PLAIN)  # There is no human page elsewhere. A browser can show this type.
-    return Response(302, {"location": page.url.encode("ascii", "ignore").decode()})
-
-
-def _qualities(request: Request) -> tuple[float, float]:
-    """How much the client wants markdown, and HTML. Naming a type beats a wildcard of equal quality."""
-    ranges = []
-    for text in request.headers.get("accept", "").lower().split(",")[:32]:
-        try:
-            kind, subtype, parameters = mimeparse.parse_media_range(text)
-        except ValueError:
-            continue
-        ranges.append((kind, subtype, {"q": parameters["q"]}))
-
-    def quality(subtype: str) -> float:
-        wanted = float(mimeparse.quality_parsed(f"text/{subtype}", ranges))
-        return wanted + 0.0001 * (wanted > 0 and any(named == subtype for _, named, _ in ranges))
-
-    return quality("markdown"), quality("html")
+    host = urlsplit(page.url).netloc.lower().removesuffix(":443")
+    if host not in own_hosts:
+        return Response(302, {"location": page.url.encode("ascii", "ignore").decode()})
+    if readable := readable_page(view, page):
+        view.notes.page = page.id
+        return readable.with_headers(_about(view, page))
+    return _page(view, page, _PLAIN)  # Every browser shows this type.
 
 
 def _page(view: View, page: PageRecord, content_type: str) -> Response:
     view.notes.page = page.id
+    index = f"Index: {view.url(routes.LLMS)}\n" if view.mount.offers(routes.LLMS) else ""
+    text = f"{article.header(page)}{index}\n".encode() + view.release.read(page.start, page.length)
+    return Response(200, {"content-type": content_type, **_about(view, page)}, text)
+
+
+def _about(view: View, page: PageRecord) -> dict[str, str]:
     mirror = f'<{mirror_url(view.base_url, page.id)}>; rel="alternate"; type="text/markdown"'
     links = [mirror] if view.mount.offers(routes.MIRRORS) else []
     links += [f'<{page.url}>; rel="canonical"'] if page.url.isascii() else []
-    headers = {"content-type": content_type, "content-language": page.language, "link": ", ".join(links)}
-    return Response(200, headers, article.whole(view.release, page))
+    links += [f'<{view.url(routes.LLMS)}>; rel="describedby"'] if view.mount.offers(routes.LLMS) else []
+    return {"content-language": page.language, "link": ", ".join(links)}
 
 
 def _home(view: View, request: Request) -> Response:
-    markdown, html = _qualities(request)
-    if markdown <= html:
-        response = html_pages.landing(view)
+    wanted = wants(request)
+    if wanted.markdown <= wanted.html:
+        # CloudFront's cache key has no parameter of this page's, so none may change it.
+        response = landing(view) or not_found(view.mount)
     elif view.release.published and (page := _page_at(view, "/")):
         response = _page(view, page, _MARKDOWN)
     else:
@@ -154,14 +168,24 @@ def _home(view: View, request: Request) -> Response:
     return response.with_headers({"vary": "Accept"})
 
 
+def _visit(view: View, request: Request) -> Response:
+    response = landing(view, request.query) or not_found(view.mount)
+    # Clients use this same URL, so no cache may keep what a browser got.
+    return response.with_headers({"cache-control": "no-store", "vary": "Accept"})
+
+
 def _llms(view: View, request: Request) -> Response:
-    text = feeds.llms_text(view, number) if (number := _page_number(request)) else None
+    text = llms_txt.llms_text(view, number) if (number := page_number(request.query)) else None
     return not_found(view.mount) if text is None else Response(200, {"content-type": _PLAIN}, text.encode())
 
 
 def _feed(view: View, request: Request) -> Response:
-    feed = feeds.json_feed(view, number) if (number := _page_number(request)) else None
+    feed = feeds.json_feed(view, number) if (number := page_number(request.query)) else None
     return not_found(view.mount) if feed is None else _json(feed, "application/feed+json; charset=utf-8")
+
+
+def _card(view: View, request: Request) -> Response:
+    return _json(discovery.server_card(view), discovery.CARD_TYPE).with_headers(discovery.CARD_CORS)
 
 
 def _full_text(view: View, request: Request) -> Response:
@@ -171,22 +195,18 @@ def _full_text(view: View, request: Request) -> Response:
     return Response(200, {"content-type": _PLAIN}, view.release.read_full_text())
 
 
-def _page_number(request: Request) -> int | None:
-    text = parse_qs(request.query).get("page", ["1"])[0]
-    return int(text) if re.fullmatch(r"[1-9][0-9]{0,5}", text) else None
-
-
 def _json(value: dict[str, Any], content_type: str) -> Response:
     return Response(200, {"content-type": content_type}, json_bytes(value))
 
 
 _ROUTES: dict[str, Callable[[View, Request], Response]] = {
     "/": _home,
+    **dict.fromkeys(routes.MCP_PATHS, _visit),
     routes.LLMS: _llms,
     routes.LLMS_FULL: _full_text,
     routes.FEED: _feed,
     routes.SKILLS_INDEX: lambda view, _: _json(skills.web_index(view), "application/json"),
     routes.AI_CATALOG: lambda view, _: _json(discovery.ai_catalog(view), "application/ai-catalog+json"),
-    routes.CARD: lambda view, _: _json(discovery.server_card(view), discovery.CARD_TYPE),
+    routes.CARD: _card,
     routes.DEPRECATION: lambda view, _: html_pages.deprecation(view),
 }

@@ -1,61 +1,74 @@
+// The page works without this script. With it, a search keeps the page, and can say what went wrong.
 const form = document.querySelector("form");
 const statusLine = document.querySelector("#status");
 const results = document.querySelector("#results");
-const version = "2026-07-28";
-let latest = 0;
+const SLOW_MS = 4000; // Longer than a cold start should take.
+const GIVE_UP_MS = 30000; // As long as CloudFront waits.
+const COPIED_MS = 2000;
+const DOWN = "The server is not working just now. Try again in a moment.";
+let running = new AbortController();
 
-async function search(query, id) {
-  const _meta = {
-    "io.modelcontextprotocol/protocolVersion": version,
-    "io.modelcontextprotocol/clientCapabilities": {},
-    "io.modelcontextprotocol/clientInfo": { name: "pagefront-landing-page", version: "1" },
-  };
-  const response = await fetch(form.dataset.endpoint, {
-    method: "POST",
-    headers: { "Content-Type": "application/json", "MCP-Protocol-Version": version, "Mcp-Method": "tools/call", "Mcp-Name": "search" },
-    body: JSON.stringify({ jsonrpc: "2.0", id, method: "tools/call", params: { name: "search", arguments: { query }, _meta } }),
-  });
-  const { result, error } = await response.json();
-  if (error || result.isError) throw new Error(error ? error.message : result.content[0].text);
-  return result.structuredContent.results;
+const queryInUrl = () => (new URLSearchParams(location.search).get("q") ?? "").trim();
+
+// The server renders the results, so that the site's text never becomes markup here.
+async function ask(query, signal) {
+  const response = await fetch(`${form.action}?${new URLSearchParams({ q: query })}`, { headers: { Accept: "text/html" }, signal });
+  if (response.status === 429) return ["The server has too many requests just now. Try again in a moment."];
+  if (response.status === 504) return ["The server took too long to answer. Try again in a moment."];
+  if (response.status === 414) return ["That is too long to search for. Use fewer words."];
+  if (response.status === 503) return ["The server is busy or not available just now. Try again in a moment."];
+  const page = new DOMParser().parseFromString(await response.text(), "text/html");
+  const found = page.querySelector("ol#results");
+  return response.ok && found ? [page.querySelector("#status").textContent, ...found.children] : [DOWN];
 }
 
-// The site's text only ever becomes textContent, never markup.
-function item(hit) {
-  const [row, link, passage] = ["li", "a", "p"].map((tag) => document.createElement(tag));
-  link.href = hit.url;
-  link.textContent = hit.heading === hit.title ? hit.title : `${hit.title} › ${hit.heading}`;
-  passage.textContent = hit.text.replace(/^#+ .*\n/gm, "").replace(/!?\[([^\]]*)\]\([^)]*\)/g, "$1").replace(/`|\*\*/g, "");
-  row.dir = "auto";
-  row.append(link, passage);
-  return row;
+function show(message, ...items) {
+  statusLine.textContent = message;
+  results.replaceChildren(...items);
 }
 
-form.addEventListener("submit", async (event) => {
+async function search(query) {
+  running.abort();
+  const own = (running = new AbortController());
+  form.elements.q.value = query;
+  if (!query) return show("");
+  show("Searching…");
+  const timers = [
+    setTimeout(() => own === running && show("The server is slow to answer. Still waiting…"), SLOW_MS),
+    setTimeout(() => own.abort(), GIVE_UP_MS),
+  ];
+  const answer = await ask(query, own.signal).catch(() => [
+    own.signal.aborted ? "The server took too long to answer. Try again in a moment." : "The server cannot be reached. Check your connection, and try again.",
+  ]);
+  timers.forEach(clearTimeout);
+  if (own === running) show(...answer);
+}
+
+form.addEventListener("submit", (event) => {
   event.preventDefault();
-  const id = ++latest;
-  statusLine.textContent = "Searching…";
-  let hits = [];
-  let message = "No page matches.";
-  try {
-    hits = await search(form.elements.query.value, id);
-  } catch (error) {
-    message = `The search failed: ${error.message}`;
-  }
-  if (id !== latest) return;
-  results.replaceChildren(...hits.map(item));
-  statusLine.textContent = hits.length ? "" : message;
+  const query = form.elements.q.value.trim();
+  if (query !== queryInUrl()) history.pushState(null, "", query ? `?${new URLSearchParams({ q: query })}` : location.pathname);
+  search((searched = query));
 });
+
+// A jump within the page fires this too, and must not search again.
+let searched = queryInUrl();
+addEventListener("popstate", () => queryInUrl() !== searched && search((searched = queryInUrl())));
+// At /, one cached page serves every query.
+if (searched && !statusLine.textContent && !form.closest("[hidden]")) search(searched);
 
 for (const button of document.querySelectorAll(".snippet button")) {
   button.addEventListener("click", async () => {
-    const code = button.previousElementSibling;
+    const [code, announcement] = [button.previousElementSibling, document.querySelector("#copied")];
     try {
       await navigator.clipboard.writeText(code.textContent);
       button.textContent = "Copied";
-      setTimeout(() => (button.textContent = "Copy"), 2000);
+      announcement.textContent = `Copied ${button.dataset.what}.`;
     } catch {
       getSelection().selectAllChildren(code);
+      button.textContent = "Selected";
+      announcement.textContent = `Selected ${button.dataset.what}. Copy it with your keyboard.`;
     }
+    setTimeout(() => ([button.textContent, announcement.textContent] = ["Copy", ""]), COPIED_MS);
   });
 }

@@ -1,0 +1,32 @@
+"""What a server is called, where a name must be an identifier."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+from urllib.parse import urlsplit
+
+# Together they stay within the 200 characters of a server card's name.
+_MAX_NAME = 60
+_MAX_DOMAIN = 130
+
+
+class Identity(NamedTuple):
+    domain: str
+    name: str
+
+    @property
+    def qualified_name(self) -> str:
+        """Such as com.example/docs, the only form that a server card may have."""
+        return f"{'.'.join(reversed(self.domain.split('.')))}/{self.name}"
+
+
+@lru_cache(maxsize=2)  # Every result names the server.
+def identify(name: str, url: str) -> Identity:
+    host = urlsplit(url).hostname or "localhost"
+    domain = "localhost" if host == "127.0.0.1" else host.removeprefix("www.")
+    return Identity(re.sub(r"[^a-z0-9.-]", "-", domain)[-_MAX_DOMAIN:], short_name(name))
+
+
+def short_name(name: str) -> str:
+    """The site's name in characters that are safe in an identifier and in a shell command."""
+    return re.sub(r"[^a-z0-9]+", "-", name.lower())[:_MAX_NAME].strip("-") or "site"

@@ -1,0 +1,86 @@
+"""llms.txt, as llmstxt.org defines it: a title, a summary, and sections of links."""
+
+import posixpath
+import re
+from collections import defaultdict
+
+from pagefront.protocol import routes
+from pagefront.release.records import PageRecord, mirror_url
+from pagefront.surfaces import skills
+from pagefront.surfaces.paging import pages_on
+from pagefront.surfaces.view import View
+
+# With these two, a part is about 50,000 characters, past which agents' fetch tools may cut it short.
+_LINKS = 200
+_SUMMARY = 120
+_MAX_UNDIVIDED = 30  # A list this short is taken in at a glance.
+_MAX_PARTS_NAMED = 25  # Each takes a line, and the last one leads on to the next ones.
+# The reference parser ends a title at its first closing bracket, escaped or not.
+_BRACKETS = str.maketrans({"[": "&#91;", "]": "&#93;"})
+_PARENTHESES = str.maketrans({"(": "%28", ")": "%29"})
+
+
+def llms_text(view: View, number: int) -> str | None:
+    """The part with this number, or None if there is none."""
+    site, mount = view.release.manifest, view.mount
+    pages = pages_on(view.release, number, _LINKS)
+    if pages is None:
+        return None
+    about = f"Each link is a page{' as markdown' * mount.offers(routes.MIRRORS)}, newest first."
+    if mount.offers(routes.MCP):
+        about += f" To search, connect an MCP client to {view.url(routes.MCP)}"
+    summary = site.description or f"The pages of {site.title}."
+    blocks = [f"# {_escaped(site.title)}", f"> {_escaped(summary)}", about]
+    sections = {name: [_page_link(view, page) for page in group] for name, group in _divided(pages).items()}
+    sections |= {"More pages": _later_parts(view, number), "Optional": _extras(view)}
+    blocks += [f"## {_escaped(name)}\n\n" + "\n".join(links) for name, links in sections.items() if links]
+    return "\n\n".join(blocks) + "\n"
+
+
+def _divided(pages: list[PageRecord]) -> dict[str, list[PageRecord]]:
+    """By the first folder that they do not all share. Its slash keeps a name from reading as "Optional"."""
+    if len(pages) <= _MAX_UNDIVIDED:
+        return {"Pages": pages}
+    folders = [page.id.split("/")[:-1] for page in pages]
+    depth = len(posixpath.commonprefix(folders)) + 1
+    sections = defaultdict(list)
+    for page, names in zip(pages, folders, strict=True):
+        sections["".join(f"{name}/" for name in names[:depth]) or "Pages"].append(page)
+    return sections
+
+
+def _page_link(view: View, page: PageRecord) -> str:
+    url = mirror_url(view.base_url, page.id) if view.mount.offers(routes.MIRRORS) else page.url
+    summary = page.summary
+    if len(summary) > _SUMMARY:
+        summary = re.sub(r"\s+\S{0,20}$", "", summary[:_SUMMARY]) + "…"
+    return _link(page.title, url, summary)
+
+
+def _later_parts(view: View, number: int) -> list[str]:
+    """Each with where it starts, so that an agent can go straight to the one that it needs."""
+    total, links = view.release.manifest.pages, []
+    for first in range(number * _LINKS, total, _LINKS)[:_MAX_PARTS_NAMED]:
+        page = view.release.catalog.page(first)
+        title = f"Pages {first + 1:,} to {min(first + _LINKS, total):,} of {total:,}"
+        url = f"{view.url(routes.LLMS)}?page={first // _LINKS + 1}"
+        links.append(_link(title, url, f"from {page.date or page.id}"))
+    return links
+
+
+def _extras(view: View) -> list[str]:
+    """What an agent that is short of room may skip."""
+    links = [_link("Full text", view.url(routes.LLMS_FULL), "every page in one file")]
+    if view.mount.offers(routes.FEED):
+        links.append(_link("Feed", view.url(routes.FEED), "the pages as a JSON Feed"))
+    if view.mount.offers(routes.SKILLS_INDEX) and skills.published_skills(view.release, limit=1):
+        links.append(_link("Skills", view.url(routes.SKILLS_INDEX), "Agent Skills to install"))
+    return links
+
+
+def _link(title: str, url: str, note: str) -> str:
+    return f"- [{_escaped(title)}]({url.translate(_PARENTHESES)})" + (f": {_escaped(note)}" if note else "")
+
+
+def _escaped(text: str) -> str:
+    return re.sub(r"[\\<>`*]", r"\\\g<0>", " ".join(text.split())).translate(_BRACKETS)
