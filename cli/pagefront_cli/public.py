@@ -8,6 +8,8 @@ from pagefront.protocol.routes import DEFAULT_GROUPS, Mount, read_groups, split_
 
 
 class Public(NamedTuple):
+    """A public URL as its scheme and host, and the routes below it."""
+
     origin: str
     mount: Mount
 

@@ -16,6 +16,7 @@ from pagefront_cli.hidden_files import hidden_files
 from pagefront_cli.stack import Stack
 from pagefront_cli.state import State, live_report, read_state
 
+# Each poll is one small read, and a build takes at least several seconds.
 _POLL_SECONDS = 3
 
 

@@ -11,6 +11,8 @@ from pagefront_cdk.us_east_1 import scope_in_us_east_1, weak_reference
 
 
 class Domain(Construct):
+    """A name for Pagefront's own distribution. The owner's distribution has its own."""
+
     def __init__(self, scope: Construct, construct_id: str, *, site_name: str, settings: Settings) -> None:
         super().__init__(scope, construct_id)
         assert settings["domain_name"]

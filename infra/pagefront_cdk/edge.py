@@ -14,6 +14,8 @@ from pagefront_cdk.us_east_1 import REGION
 
 
 class Edge(Construct):
+    """`version` is what a behaviour names: CloudFront takes no alias, and no $LATEST."""
+
     def __init__(self, scope: Construct, construct_id: str, *, settings: Settings) -> None:
         super().__init__(scope, construct_id)
         # Lambda@Edge has no environment variables.

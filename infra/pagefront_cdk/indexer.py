@@ -20,6 +20,8 @@ NAMESPACE = "Pagefront"
 
 
 class Indexer(Construct):
+    """The function, fed by the queue of signals. Its grants are made by the site."""
+
     def __init__(
         self,
         scope: Construct,

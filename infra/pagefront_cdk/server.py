@@ -12,6 +12,8 @@ from pagefront_cdk.settings import Settings, for_handler
 
 
 class Server(Construct):
+    """`origin_secret` is None with the edge, where origin access control guards the URL."""
+
     def __init__(
         self, scope: Construct, construct_id: str, *, releases: s3.IBucket, mount: Mount, settings: Settings
     ) -> None:

@@ -8,11 +8,15 @@ from aws_cdk import aws_s3 as s3
 from aws_cdk import aws_sqs as sqs
 from constructs import Construct
 
+# The longest that Lambda lets a function run.
 BUILD_SECONDS = 900
+# Gathers a sync's events into few runs. Lambda may wait this long for a quiet queue anyway.
 BATCH_WINDOW_SECONDS = 20
 
 
 class Signals(Construct):
+    """The indexer's queue. It gets a message each hour and after each deploy, and from the buckets given."""
+
     def __init__(self, scope: Construct, construct_id: str) -> None:
         super().__init__(scope, construct_id)
         self.dead_letters = sqs.Queue(

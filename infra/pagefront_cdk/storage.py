@@ -7,12 +7,15 @@ from constructs import Construct
 from pagefront_cdk.functions import log_group
 from pagefront_cdk.signals import Signals
 
+# Long enough to notice a bad sync, and restore what it replaced.
 OLD_VERSION_DAYS = 90
 # Unlike RETAIN, this leaves no empty bucket behind when a first deploy fails.
 _KEPT = cdk.RemovalPolicy.RETAIN_ON_UPDATE_OR_DELETE
 
 
 class Storage(Construct):
+    """The release bucket, and the content bucket if it is asked for."""
+
     def __init__(self, scope: Construct, construct_id: str, *, log_retention_days: int) -> None:
         super().__init__(scope, construct_id)
         self.releases = s3.Bucket(

@@ -88,6 +88,16 @@ def test_a_broken_endpoint_fails_the_check_for_it_and_no_other(starter, pagefron
         assert_fails(pagefront("verify", url), check)
 
 
+def test_a_site_on_another_host_may_lack_a_page_but_not_guard_it(tmp_path, pagefront):
+    answer = {}
+    with listening(lambda request: Reply(**answer)) as human_site:
+        (tmp_path / "a.md").write_text("Text")
+        (tmp_path / "site.toml").write_text(f'url = "{human_site}"')
+        with serving(tmp_path) as server:
+            for answer["status"], outcome in ((200, "passed"), (404, "skipped"), (401, "failed")):
+                assert "cited pages are public" in outcomes(pagefront("verify", server.url), outcome)
+
+
 def test_an_altered_download_fails_its_digest(starter, pagefront):
     def alter(request, reply):
         body = reply.body.replace(starter.url.encode() + b"/_files", b"/_files")

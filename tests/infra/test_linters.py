@@ -10,6 +10,7 @@ from tests.infra.shapes import SHAPES
 from tests.rehearsal.owner import OwnersStack
 from tests.rehearsal.synth import ACCOUNT, new_app, synthesize
 
+SUBJECT = SHAPES["github"]["githubSubject"]
 LINT_EXCEPTIONS = {"W3005": "CDK writes DependsOn even where a reference implies it."}
 
 # A pattern for the rule, a pattern for the construct's path, and why it is right to break the rule there.
@@ -37,9 +38,14 @@ NAG_EXCEPTIONS = [
 ]
 
 
+def owners_stack():
+    """Outside us-east-1, where it needs all three stacks."""
+    return OwnersStack(code=None, region="eu-west-1").add_pagefront(github_subject=SUBJECT).synth()
+
+
 @pytest.mark.parametrize("shape", [*SHAPES, "the owner's stack"])
 def test_cfn_lint_passes(shape):
-    assembly = synthesize(**SHAPES[shape]) if shape in SHAPES else OwnersStack().add_pagefront().synth()
+    assembly = synthesize(**SHAPES[shape]) if shape in SHAPES else owners_stack()
     for stack in assembly.stacks:
         config = ManualArgs(regions=[stack.environment.region], ignore_checks=list(LINT_EXCEPTIONS))
         assert lint(json.dumps(stack.template), config=config) == []

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.rehearsal.owner import warnings
 from tests.rehearsal.synth import ACCOUNT, new_app, require_node, synthesize
 from tests.rehearsal.template import Deployment
 
@@ -41,7 +42,6 @@ BAD = [
     ("publicUrl", "https://example.com/docs/mcp"),
     ("publicUrl", "https://example.com/*"),
     ("publicUrl", "https://example.com/../docs"),
-    ("distribution", "E2SITE"),
     ("distributionId", "d111.cloudfront.net"),
     ("distributionId", "E2SITE"),
     ("routes", "mcp,rss"),
@@ -144,6 +144,14 @@ def test_a_change_of_ttl_invalidates_but_neither_rebuilds_nor_makes_an_edge_vers
     assert old["PAGEFRONT_DEPLOY"] != new["PAGEFRONT_DEPLOY"]
     assert old["PAGEFRONT_BUILDER"] == new["PAGEFRONT_BUILDER"]
     assert before.function("edge").properties["Code"] == after.function("edge").properties["Code"]
+
+
+def test_an_apps_own_keys_with_common_names_only_warn():
+    theirs = {"url": "a", "bucket": "b", "distribution": "E2SITE", "sourceBuckets": "c", "config": {"d": 1}}
+    assembly = synthesize(**theirs)
+    assert assembly.stacks[0].template["Outputs"] == synthesize().stacks[0].template["Outputs"]
+    meant = re.findall(r"did you mean (\w+)", warnings(assembly)["nearMiss"])
+    assert meant == ["sourceBucket", "distributionId", "sourceBucket", "publicUrl"]
 
 
 def test_the_construct_checks_its_keyword_arguments_too():

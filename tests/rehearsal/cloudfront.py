@@ -67,6 +67,8 @@ class CloudFront:
             readable and request.body
         ):
             return _error_page(403, "This distribution is not configured to allow the HTTP request method.")
+        if behavior.get("TrustedKeyGroups"):
+            return _error_page(403, "Missing Key-Pair-Id query parameter or cookie value")
         associations = behavior.get("FunctionAssociations", [])
         functions = {
             each["EventType"]: self._deployment.named(each["FunctionARN"]).properties["FunctionCode"]

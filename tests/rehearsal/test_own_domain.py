@@ -215,6 +215,15 @@ def test_verify_passes_and_names_what_is_in_the_way(owner):
     without_llms = [each for each in config["CacheBehaviors"] if each["PathPattern"] != "/llms.txt"]
     assert "route is missing" in broken(config, CacheBehaviors=without_llms)["GET documents"]
     default = config["DefaultCacheBehavior"]
+    unlisted = page("Members", "The gate's code.").replace(
+        "<title>", '<meta name="robots" content="noindex"><title>'
+    )
+    site.publish(FILES | {"members/gate.html": unlisted})
+    signed = default | {"PathPattern": "/members/*", "TrustedKeyGroups": ["K1"]}
+    assert (
+        "sign-in"
+        in broken(config, CacheBehaviors=[*config["CacheBehaviors"], signed])["cited pages are public"]
+    )
     assert broken(default, FunctionAssociations=default["FunctionAssociations"][:1]).keys() == {
         "pages negotiate"
     }

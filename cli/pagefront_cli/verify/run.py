@@ -3,11 +3,14 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from contextlib import suppress
 from typing import NamedTuple
 
 import click
 
+from pagefront.release.pointer import read_pointer
 from pagefront_cli.stack import deployed_stack
+from pagefront_cli.state import live_report
 from pagefront_cli.terminal import safe
 from pagefront_cli.verify import cloudfront_checks, content_checks, obstacles, protocol_checks, site_checks
 from pagefront_cli.verify.endpoint import CheckError, Endpoint, Irrelevant, NotApplicable, UnreachableError
@@ -41,7 +44,10 @@ def verify(url: str, function_url: str | None, where: dict[str, str | None]) -> 
     endpoint = Endpoint(url)
     outcomes = Counter([_report(_REACHABLE, endpoint)])
     if not outcomes["failed"]:
-        checks = _checks(lambda: function_url or _function_url_from_stack(endpoint, where))
+        checks = _checks(
+            lambda: function_url or _function_url_from_stack(endpoint, where),
+            lambda: _pages_from_stack(endpoint, where),
+        )
         for check in checks:
             outcome = _report(check, endpoint)
             outcomes[outcome] += 1
@@ -87,7 +93,17 @@ def _function_url_from_stack(endpoint: Endpoint, where: dict[str, str | None]) -
         raise NotApplicable(f"{advice}. {error.message}") from None
 
 
-def _checks(find_function_url: Callable[[], str]) -> list[Check]:
+def _pages_from_stack(endpoint: Endpoint, where: dict[str, str | None]) -> dict[str, str] | None:
+    if endpoint.behind_cloudfront:
+        with suppress(click.ClickException), deployed_stack(**where) as stack:
+            if stack.outputs["McpUrl"] == endpoint.url:
+                return live_report(stack, read_pointer(stack.releases)[0]).pages
+    return None
+
+
+def _checks(
+    find_function_url: Callable[[], str], find_pages: Callable[[], dict[str, str] | None]
+) -> list[Check]:
     redeploy = "Run `cdk diff` and `cdk deploy`, and undo any change made in the console."
     return [
         Check(
@@ -171,7 +187,7 @@ def _checks(find_function_url: Callable[[], str]) -> list[Check]:
         ),
         Check(
             "cited pages are public",
-            site_checks.cited_pages,
+            lambda endpoint: site_checks.cited_pages(endpoint, find_pages),
             "With 401, 403 or a redirect, the page is behind a sign-in that Pagefront does not share. "
             "Otherwise, and for S3's 403 too, it is not at that URL.",
             "List only the public pages in site.toml's `include`, and check its `url`.",

@@ -3,7 +3,7 @@
 import re
 import secrets
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain, islice, zip_longest
 from urllib.parse import urljoin, urlsplit
 
@@ -32,6 +32,7 @@ _BROWSER = {"accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*
 _AGENT = {"accept": "text/markdown, text/html;q=0.9"}
 # Enough to reach each section of most sites, at two requests a page.
 _SAMPLE_PAGES = 40
+# A site may add a slash, then a language, then a version.
 _MAX_REDIRECTS = 3
 _SIGN_IN_PAGE = re.compile(r"(?i)log-?in|sign[-_]?in|\bo?auth|\bsso\b|saml")
 _CITED = re.compile(r"^URL: (\S+)", re.MULTILINE)
@@ -46,11 +47,11 @@ def reaches_pagefront(endpoint: Endpoint) -> str:
 
 def errors_arrive(endpoint: Endpoint) -> str:
     _require_owners_host(endpoint)
-    probes = [lambda: ("an unknown method", endpoint.call("no/such-method"))]
+    replies = {"an unknown method": endpoint.call("no/such-method")}
     if endpoint.mount.offers(MIRRORS):
-        probes.append(lambda: ("a missing .md", endpoint.request("GET", f"/{secrets.token_hex(8)}.md")))
+        replies["a missing .md"] = endpoint.request("GET", f"/{secrets.token_hex(8)}.md")
     replaced = []
-    for what, reply in (probe() for probe in probes):
+    for what, reply in replies.items():
         require(reply.status >= 400, f"{got(what, reply)}, not 404")
         replaced += [what] * reply.headers.get("content-type", "").startswith("text/html")
     if replaced:
@@ -87,9 +88,11 @@ def negotiation(endpoint: Endpoint) -> str:
     return f"{url} gives markdown to an agent, and HTML to a browser"
 
 
-def cited_pages(endpoint: Endpoint) -> str:
-    """A server on this machine may be a preview, whose pages are not on the real site yet."""
-    urls = _cited_urls(endpoint)
+def cited_pages(endpoint: Endpoint, find_served: Callable[[], Mapping[str, str] | None]) -> str:
+    """`find_served` gives each page's URL by its id, if it can. Unlike MCP, it has the unlisted ones."""
+    served = find_served()
+    urls = (endpoint.here(served[page]) for page in _sample(served)) if served else _cited_urls(endpoint)
+    # A server on this machine may have pages that are not on the real site yet.
     is_preview = is_loopback(urlsplit(endpoint.origin).netloc)
     first = next(urls, "")
     if not first or (is_preview and not is_loopback(urlsplit(first).netloc)):
@@ -109,18 +112,23 @@ def cited_pages(endpoint: Endpoint) -> str:
     if not missing:
         return f"tried {counted(len(opened), 'page')}"
     seen = f"{missing[0]}; {len(missing)} of {len(opened)} do not open"
-    # A site on another host is published apart, and may be a few pages behind.
-    require(len(missing) < len(opened) and not endpoint.is_on_owners_host, seen)
+    # A site on another host is published apart, and may be behind or not there yet.
+    require(not endpoint.is_on_owners_host, seen)
     raise NotApplicable(seen)
 
 
-def _cited_urls(endpoint: Endpoint) -> Iterator[str]:
+def _sample(page_ids: Iterable[str]) -> Iterator[str]:
     """From each folder in turn, the shallowest first, since a sign-in guards a folder."""
     folders = defaultdict(list)
-    for page in listed_pages(endpoint):
-        folders[tuple(page["name"].split("/")[:-1][:2])].append(page["uri"])
+    for page_id in page_ids:
+        folders[tuple(page_id.split("/")[:-1][:2])].append(page_id)
     in_turn = zip_longest(*(folders[folder] for folder in sorted(folders, key=len)))
-    for uri in islice(filter(None, chain.from_iterable(in_turn)), _SAMPLE_PAGES):
+    return islice(filter(None, chain.from_iterable(in_turn)), _SAMPLE_PAGES)
+
+
+def _cited_urls(endpoint: Endpoint) -> Iterator[str]:
+    uris = {page["name"]: page["uri"] for page in listed_pages(endpoint)}
+    for uri in map(uris.get, _sample(uris)):
         text = endpoint.result("resources/read", uri=uri)["contents"][0]["text"]
         if cited := _CITED.search(text):
             yield endpoint.here(cited[1])

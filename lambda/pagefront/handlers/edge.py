@@ -21,12 +21,15 @@ from pagefront.protocol.exchange import EDGE_MEMORY_SECONDS, Exchange
 from pagefront.protocol.http import Request, Response, json_bytes
 from pagefront.protocol.policy import Policy
 
+# A cache hit takes far less. After this, forwarding the POST is the quicker way.
 FETCH_SECONDS = 2
 # A generated response may have 1 MB, with its headers and its body in base64.
 MAX_REPLY_BYTES = 700_000
 
 
 class _Shared(NamedTuple):
+    """A result that is the same for every client."""
+
     result: dict[str, Any]
     created: float  # When the server made it, on this instance's clock.
     keep_until: float
@@ -40,6 +43,8 @@ def _connect(host: str, timeout: float) -> HTTPConnection:
 
 
 class Edge:
+    """The handler. It gives a response, or the request for CloudFront to send on."""
+
     def __init__(
         self,
         settings: Mapping[str, Any],

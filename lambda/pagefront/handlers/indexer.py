@@ -31,12 +31,16 @@ from pagefront.publish.uploads import WholeUploads
 from pagefront.release.pointer import Pointer
 from pagefront.release.s3_store import S3Store, s3_client
 
+# For a sync that is still under way to get further.
 _RETRY_DELAY_SECONDS = 20
+# For queueing another run and reporting, before Lambda ends this one.
 _SPARE_MILLISECONDS = 30_000
 
 
 @dataclass
 class Indexer:
+    """The handler: one publish for each event, with its log line and metrics."""
+
     publisher: Publisher
     queue_again: Callable[[], None]
     service: str

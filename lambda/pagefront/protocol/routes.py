@@ -40,6 +40,8 @@ _HOST = re.compile(r"(?i)https?://([a-z0-9]([a-z0-9.-]*[a-z0-9])?|\[[0-9a-f:]+\]
 
 
 class Route(NamedTuple):
+    """A path that goes to Pagefront. Its kind decides its origin and how it is cached."""
+
     path: str  # A star stands for any text, as in CloudFront.
     kind: Kind
     groups: tuple[str, ...]  # It is routed if any of these is.

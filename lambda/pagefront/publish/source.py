@@ -19,6 +19,8 @@ class SourceChangedError(Exception):
 
 @dataclass
 class Listing:
+    """A source's files at one time, by path. Equal digests mean that a build would come out the same."""
+
     files: dict[str, Entry] = field(default_factory=dict)
     skipped: dict[str, str] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
@@ -51,6 +53,8 @@ class BucketSource:
 
 
 class FolderSource:
+    """A folder on this machine. A file's size and times stand for its ETag."""
+
     def __init__(self, root: Path) -> None:
         self._root = root
 
@@ -81,6 +85,8 @@ class FolderSource:
 
 
 class ConfigFile(Protocol):
+    """A site.toml from outside the source: a path, or the one deployed with the stack."""
+
     def read_bytes(self) -> bytes: ...
 
 
