@@ -11,6 +11,8 @@ import pytest
 from botocore.validate import validate_parameters
 from mcp import Client
 
+from pagefront.protocol.routes import DEFAULT_GROUPS, Mount
+from pagefront_cli.routes.cloudfront import Additions
 from tests.rehearsal import account, policies
 from tests.rehearsal.cloudfront import CloudFront
 from tests.rehearsal.loopback import Request
@@ -246,10 +248,7 @@ def check_with_botocore(printed):
         validate_parameters(printed[name], model.shape_for(name))
 
 
-def test_the_printed_behaviours_are_those_that_the_construct_adds(owner):
-    from pagefront.protocol.routes import DEFAULT_GROUPS, Mount
-    from pagefront_cli.routes.cloudfront import Additions
-
+def test_the_printed_behaviours_are_those_that_the_construct_adds(stacks):
     def essence(behavior):
         usual = {"AllowedMethods": ["GET", "HEAD"], "SmoothStreaming": False}
         given = {key: value for key, value in behavior.items() if value not in ([], "")}
@@ -257,8 +256,10 @@ def test_the_printed_behaviours_are_those_that_the_construct_adds(owner):
         return re.sub(r'"(<\w+>|(arn:[^"]*)?r[0-9a-f]{12})"', "id", json.dumps(usual | given, sort_keys=True))
 
     printed = Additions("https://a.lambda-url.invalid", Mount("", DEFAULT_GROUPS), {}).to_json()
-    declared = owner.site.cloudfront.config["CacheBehaviors"]
-    assert list(map(essence, as_in_a_template(printed["CacheBehaviors"]))) == list(map(essence, declared))
+    declared = Deployment(stacks[1]).one("CloudFront::Distribution").properties["DistributionConfig"]
+    assert list(map(essence, as_in_a_template(printed["CacheBehaviors"]))) == list(
+        map(essence, declared["CacheBehaviors"])
+    )
 
 
 @pytest.mark.parametrize("edge", [True, False])
