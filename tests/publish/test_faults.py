@@ -43,6 +43,8 @@ class FaultyS3(BaseHTTPRequestHandler):
             data = data[first : last + 1]
         fault = self.server.fault if key.endswith(self.server.broken) else None
         self.close_connection = bool(fault)
+        if fault == "crowd":
+            self.server.crowd.wait()
         if fault == "silent":
             self.rfile.read(1)  # Until the client gives up.
         if fault in ("silent", "dropped"):
@@ -57,6 +59,10 @@ class FaultyS3(BaseHTTPRequestHandler):
         self.server.is_late |= fault == "slow"
         self.end_headers()
         with suppress(OSError):
+            while fault == "trickle" and data and self.server.fault:
+                self.wfile.write(data[:1])
+                data = data[1:]
+                time.sleep(0.1)
             self.wfile.write(data[: len(data) // 2] if fault == "cut" else data)
 
     def log_message(self, *arguments):
@@ -70,6 +76,7 @@ def site(build):
 
 @pytest.fixture
 def s3(site, monkeypatch):
+    monkeypatch.setattr(ThreadingHTTPServer, "request_queue_size", 32)
     with ThreadingHTTPServer(("127.0.0.1", 0), FaultyS3) as server:
         server.store, server.fault, server.broken = site.store, None, ""
         server.is_late, server.tokens = False, set()
@@ -136,6 +143,32 @@ def test_a_search_of_a_damaged_release_gives_the_last_good_answer_or_a_clear_err
     assert UNAVAILABLE in answer(cold, keys.INDEX)
     s3.fault = None
     assert all("second edition" in answer(caller, keys.INDEX) for caller in (warm, cold))
+
+
+@pytest.fixture
+def large(site, monkeypatch):
+    """The site, as if it were too large for its text to come with the index."""
+    monkeypatch.setattr("pagefront.publish.output._MAX_EARLY_TEXT_BYTES", 0)
+    site.publish({f"{number}.md": f"Intro.\n\n## Care\n\nSeal {number}." for number in range(20)})
+
+
+@pytest.mark.parametrize("fault", [403, 500, "dropped", "cut", "short", "garbled", "trickle"])
+def test_a_large_site_that_cannot_fetch_its_hits_gives_a_clear_error(large, s3, tmp_path, monkeypatch, fault):
+    caller = Caller(s3.client, tmp_path)
+    assert caller.search("zzz") == []
+    s3.broken, s3.fault = keys.PACK, fault
+    with monkeypatch.context() as patch:
+        if fault == "trickle":
+            patch.setattr(s3_reader, "PATIENCE_SECONDS", 0.5)
+        assert UNAVAILABLE in answer(caller, keys.INDEX)
+    s3.fault = None
+    assert "first edition" in answer(caller, keys.INDEX)
+
+
+def test_a_large_site_asks_for_twenty_hits_before_any_has_come(large, s3, tmp_path):
+    s3.broken, s3.fault, s3.crowd = keys.PACK, "crowd", threading.Barrier(20, timeout=10)
+    hits = Caller(s3.client, tmp_path).search("seal", limit=20)
+    assert {hit["id"]: hit["text"] for hit in hits} == {str(n): f"## Care\n\nSeal {n}." for n in range(20)}
 
 
 def test_the_last_read_of_a_request_ends_before_the_function_does(monkeypatch):

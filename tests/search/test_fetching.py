@@ -41,16 +41,16 @@ def test_a_small_site_comes_in_one_round_and_its_searches_then_read_nothing(buil
     assert sorted(rounds.names) == [keys.CATALOG, keys.INDEX, keys.PACK]
 
 
-def test_a_large_site_fetches_its_hits_text_in_one_round_and_keeps_it(build, tmp_path, monkeypatch):
+def test_a_large_site_fetches_its_hits_text_together_and_keeps_it(build, tmp_path, monkeypatch):
     monkeypatch.setattr("pagefront.publish.output._MAX_EARLY_TEXT_BYTES", 10)
     caller = Caller(MemoryStore(objects_of(build(PAGES)), rounds := Rounds()), tmp_path)
     rounds.expect(2)
     assert caller.search("zzz") == []
     assert sorted(rounds.names) == [keys.CATALOG, keys.INDEX]
-    rounds.expect(5)
+    rounds.expect(1)
     for _ in range(2):
         assert {hit["text"] for hit in caller.search("walrus")} == set(PAGES.values())
-    assert rounds.names == [keys.PACK] * 5
+    assert rounds.names == [keys.PACK]
 
 
 def test_an_index_of_many_parts_is_put_together_again(build, monkeypatch):

@@ -25,6 +25,10 @@ class MemoryStore:
     def get_range(self, key, start, length):
         return self.get(key)[0][start : start + length]
 
+    def get_ranges(self, key, parts):
+        data = self.get(key)[0]
+        return [data[part.start : part.stop] for part in parts]
+
     def stream(self, key, part=None):
         yield self.get_range(key, part.start, len(part)) if part else self.get(key)[0]
 

@@ -13,14 +13,14 @@ from pagefront.release.store import Reader, StoreError
 
 # One connection takes about 0.1 s for this. A release's checksums are of parts of this size.
 PART_BYTES = 8 * 1024 * 1024
-# One for each of a search's twenty hits. A thread starts only when it is needed.
-_POOL = ThreadPoolExecutor(20, "fetch")
+# Enough for every part of the largest release. A thread starts only when it is needed.
+POOL = ThreadPoolExecutor(20, "fetch")
 
 
 @contextmanager
 def meanwhile(tasks: Iterable[Callable[[], Any]]) -> Iterator[list[Future[Any]]]:
     """Runs them beside the block. None outlives it, and the first failure among them is raised after it."""
-    running = [_POOL.submit(task) for task in tasks]
+    running = [POOL.submit(task) for task in tasks]
     try:
         yield running
     finally:

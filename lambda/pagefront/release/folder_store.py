@@ -29,6 +29,9 @@ class FolderStore:
             file.seek(start)
             return file.read(length)
 
+    def get_ranges(self, key: str, parts: Sequence[range]) -> list[bytes]:
+        return [self.get_range(key, part.start, len(part)) for part in parts]
+
     def stream(self, key: str, part: range | None = None) -> Iterator[bytes]:
         with self._file(key) as path, path.open("rb") as file:
             part = part or range(path.stat().st_size)

@@ -8,7 +8,7 @@ import zlib
 from collections import OrderedDict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from functools import cached_property, partial
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -119,15 +119,12 @@ class Release:
 
     def read_together(self, pieces: Sequence[Piece]) -> list[bytes]:
         """Pieces of the pack. Those that are not here yet are fetched in one round."""
-        from pagefront.release.download import meanwhile
-
         key = self._key(keys.PACK)
         places = [(key, start, length) for start, length, _ in pieces if start + length > len(self._text)]
-        missing = [place for place in places if place[2] and place not in self._cache]
-        with meanwhile(partial(self._store.get_range, *place) for place in missing) as fetches:
-            pass
-        for place, fetch in zip(missing, fetches, strict=True):
-            self._keep(place, fetch.result())
+        if missing := [place for place in places if place[2] and place not in self._cache]:
+            parts = [range(start, start + length) for _, start, length in missing]
+            for place, data in zip(missing, self._store.get_ranges(key, parts), strict=True):
+                self._keep(place, data)
         texts = [self.read(start, length) for start, length, _ in pieces]
         if any(zlib.crc32(text) != piece.checksum for text, piece in zip(texts, pieces, strict=True)):
             # The damage may have been done on the way here, so the next request fetches afresh.

@@ -2,7 +2,7 @@
 
 import math
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
@@ -16,6 +16,7 @@ from pagefront.release.store import MissingError, StoreError
 PATIENCE_SECONDS = 15
 # S3 answers in tens of milliseconds, and on the request path a clear error beats a long wait.
 _CONNECT_SECONDS, _SILENCE_SECONDS, _RETRIES = 1, 2, 1
+_RANGES_AT_ONCE = 10  # As many as one call to obstore fetches in parallel.
 
 
 class S3Reader:
@@ -56,6 +57,24 @@ class S3Reader:
 
     def get_range(self, key: str, start: int, length: int) -> bytes:
         return b"".join(self.stream(key, range(start, start + length)))
+
+    def get_ranges(self, key: str, parts: Sequence[range]) -> list[bytes]:
+        """Takes under half the CPU time of a thread for each."""
+        from pagefront.release.download import POOL  # Here, so that only a search pays for threads.
+
+        def fetch(some: Sequence[range]) -> list[bytes]:
+            starts, ends = [part.start for part in some], [part.stop for part in some]
+            return list(map(bytes, self._client.get_ranges(key, starts=starts, ends=ends, coalesce=0)))
+
+        with self._reading(key):
+            firsts = range(0, len(parts), _RANGES_AT_ONCE)
+            # obstore would wait for replies that trickle in, so they are waited for from outside.
+            patience = min(self._deadline - time.monotonic(), PATIENCE_SECONDS)
+            fetches = POOL.map(fetch, [parts[at : at + _RANGES_AT_ONCE] for at in firsts], timeout=patience)
+            try:
+                return [data for fetched in fetches for data in fetched]
+            except TimeoutError as error:
+                raise StoreError(f"{key}: S3 is too slow") from error
 
     def stream(self, key: str, part: range | None = None) -> Iterator[bytes]:
         with self._reading(key):

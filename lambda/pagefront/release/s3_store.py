@@ -57,6 +57,9 @@ class S3Store:
     def get_range(self, key: str, start: int, length: int) -> bytes:
         return b"".join(self.stream(key, range(start, start + length)))
 
+    def get_ranges(self, key: str, parts: Sequence[range]) -> list[bytes]:
+        return [self.get_range(key, part.start, len(part)) for part in parts]
+
     def stream(self, key: str, part: range | None = None) -> Iterator[bytes]:
         wanted = {"Range": f"bytes={part.start}-{part.stop - 1}"} if part else {}
         return self._chunks(key, self._open(key, **wanted))

@@ -32,6 +32,9 @@ class Reader(Protocol):
 
     def get_range(self, key: str, start: int, length: int) -> bytes: ...
 
+    def get_ranges(self, key: str, parts: Sequence[range]) -> list[bytes]:
+        """Small parts of one object. A server's store fetches them in one round."""
+
     def stream(self, key: str, part: range | None = None) -> Iterator[bytes]: ...
 
 
