@@ -200,7 +200,7 @@ def test_every_page_and_skill_can_be_browsed(visit, site):
     page = visit(site.url)
     page.get_by_role("link", name="All 55 skills").click()
     expect(page.get_by_role("term")).to_have_count(55)
-    page.get_by_role("banner").get_by_role("link").click()
+    page.get_by_role("banner").get_by_role("link").first.click()
     page.get_by_role("link", name="All 103 pages").click()
     expect(page.get_by_role("term")).to_have_count(100)
     page.get_by_role("link", name="Next").click()

@@ -26,6 +26,10 @@ SAME = {
     '2026-03-25, 1.5, "disk, café", 007 \n2026-01-02, 1200, , 1.10',
     "header again.csv": CSV.replace("Ann\n", "Ann\n" + CSV.partition("\n")[0] + "\n"),
     "pasted.csv": "```csv\n" + CSV.replace("café", "\x1b[32mcafé\x1b[0m") + "```\n",
+    "currency.csv": CSV.replace(",1.5,", ",$1.50,").replace(",1200,", ',"$1,200.00",'),
+    "units.csv": CSV.replace(",1.5,", ',"1,5 €",').replace(",1200,", ",1 200 €,"),
+    "quotes.tsv": CSV.replace(",", "\t").replace("\t ", ", ").replace("Bo", '"Bo" Peep'),
+    "keyed.json": json.dumps({"$schema": "x", "a": ITEMS[0], "b": ITEMS[1]}),
     "list.json": json.dumps(ITEMS).replace('"1.10"', "1.10"),
     "wrapped.json": json.dumps({"version": 2, "tags": ["a"], "errors": ITEMS}),
     "lines.jsonl": "\n\n".join(map(json.dumps, ITEMS)),
@@ -67,6 +71,8 @@ def test_a_single_column_keeps_its_commas(site_of):
         ("a.csv", "code,wait\na,1\nb,12345678901234567890\nc,3", 3, "too large"),
         ("a.csv", "code,wait\na,1\n" + "b" * 301 + ",2\nc,3", 3, "limit of 300"),
         ("a.csv", "code,wait\na,1\nc,n/a\nTotal,1\n,\n", 4, "sum of the rows above"),
+        ("a.csv", "code,wait\na,3\nc,4\n,7", 4, "sum of the rows above"),
+        ("a.csv", "code,wait\na,0.5\nb,12%\nc,3", 3, "whole column the same"),
         ("a.jsonl", '{"code":"a","wait":1}\n{"code":\n{"code":"c"}', 2, "Not valid JSON"),
         ("a.json", '[\n {"code":"a","wait":1},\n 5,\n {"code":"c"}]', 3, "not an object"),
         ("a.json", '{"rows":[\n {"code":"a","wait":1},\n {"wait":NaN},\n {"code":"c"}]}', 3, "not a number"),
@@ -92,10 +98,8 @@ def test_one_mistake_in_every_row_does_not_flood_the_report(site_of):
 
 
 def test_a_field_that_no_row_has_is_a_warning(site_of):
-    assert (
-        "No item of find has wiat"
-        in site_of("a.csv", CSV, 'causes = "list", wiat = "number"').problem.message
-    )
+    problem = site_of("a.csv", CSV, 'causes = "list", wiat = "number"').problem
+    assert (problem.line, "No item of find has wiat" in problem.message) == (2, True)
 
 
 BOMB = "- &a0 [x]\n" + "".join(f"- &a{n + 1} [*a{n}, *a{n}]\n" for n in range(60))
@@ -143,6 +147,7 @@ PROMPT = '[[prompts]]\nname = "p"\ndescription = "P."\ntext = "T"\n'
         (collection("docs/**", 'id = "keyword"'), 5, "has its own id"),
         (collection("A.csv", FIELDS), 4, "There is no file 'A.csv'. Did you mean 'a.csv'?"),
         (collection("../a.csv", FIELDS), 4, "outside the content folder"),
+        (collection("a.xlsx", FIELDS), 4, "Save it as CSV"),
         (collection("*.csv", FIELDS), 4, "one data file"),
         ('exclude = ["*.csv"]\n' + GOOD, 5, "matches exclude"),
         (GOOD.replace('from = "a.csv"\n', ""), 1, "lacks from"),

@@ -227,12 +227,32 @@ NESTED = {
     "required": ["card"],
     "properties": {"card": {"required": ["n"], "properties": {"n": {"type": "integer"}}}},
 }
+PARTS = {
+    "schema": {"allOf": [{"properties": {"file": {}, "to": {"example": "@bob"}}}, FORM, NESTED]},
+    "encoding": {"file": {"contentType": "image/png, image/jpeg"}},
+}
 
 
 @pytest.mark.parametrize(
     ("operation", "ending"),
     [
-        (body(FORM, "multipart/form-data"), ["-F", "file=@{file}", "-F", "to=a b"]),
+        (body(FORM, "multipart/form-data"), ["-F", "file=@{file}", "--form-string", "to=a b"]),
+        (
+            {"requestBody": {"content": {"multipart/form-data": PARTS}}},
+            [
+                *("-F", "file=@{file};type=image/png", "--form-string", "to=@bob"),
+                *("-F", 'card="{\\"n\\": 1}";type=application/json'),
+            ],
+        ),
+        (body({"prefixItems": [{"type": "integer"}, {"const": "km"}]}), ['[1, "km"]']),
+        (
+            {
+                "parameters": [
+                    {"name": "by", "in": "query", "required": True, "style": "deepObject", "schema": NESTED}
+                ]
+            },
+            ["https://{host}/a?by%5Bcard%5D%5Bn%5D=1"],
+        ),
         (body(NESTED, "application/x-www-form-urlencoded"), ["--data-urlencode", "card[n]=1"]),
         (body({}, "image/png"), ["Content-Type: image/png", "--data-binary", "@{file}"]),
         (body({"example": {"a": "it's ``` $(x)"}}), ['{"a": "it\'s ``` $(x)"}']),
@@ -262,6 +282,71 @@ def test_the_request_is_written_as_its_media_type_needs(api, operation, ending):
 def test_each_kind_of_authentication_says_what_to_send(api, scheme, sent):
     site = api({"security": [{"it": ["write"]}]}, components={"securitySchemes": {"it": scheme}})
     assert sent in site.markdown("api/post-a")
+
+
+ACCOUNT = {
+    "properties": {
+        "id": {"readOnly": True},
+        "password": {"writeOnly": True},
+        "keys": {"items": {"properties": {"name": {}, "vault": {"x-internal": True}}}},
+    }
+}
+
+
+def test_a_webhooks_body_has_the_fields_that_the_api_sends(api):
+    text = api({}, webhooks={"made": {"post": body(ACCOUNT)}}).markdown("api/post-made")
+    assert "`id`" in text and "password" not in text
+
+
+@pytest.mark.parametrize("written", [dict, json.dumps])
+def test_an_example_loses_the_fields_that_its_schema_hides(api, written):
+    example = written({"id": 4, "password": "p", "keys": [{"name": "a", "vault": "b"}]})
+    content = {
+        "content": {"application/json": {"schema": ACCOUNT | {"example": example}, "example": example}}
+    }
+    text = api({"requestBody": content, "responses": {"200": content}}).markdown("api/post-a")
+    assert json.loads(command(text)[-1]) == {"password": "p", "keys": [{"name": "a"}]}
+    assert '```json\n{"id": 4, "keys": [{"name": "a"}]}' in text.partition("## Responses")[2]
+    assert "vault" not in text
+
+
+def test_all_of_narrows_an_enum(api):
+    wide = {"required": ["k"], "properties": {"k": {"enum": ["a", "b"], "default": "a"}}}
+    text = api(body({"allOf": [wide, {"properties": {"k": {"enum": ["b"]}}}]})).markdown("api/post-a")
+    assert (command(text)[-1], "always `b`" in text) == ('{"k": "b"}', True)
+
+
+def test_the_subtypes_that_a_discriminator_names_are_shown(api):
+    mapping = {"cat": shared("Cat")["$ref"], "dog": "Dog", "lost": "Nothing"}
+    pets = {
+        "Pet": {
+            "required": ["kind"],
+            "properties": {"kind": {"type": "string"}},
+            "discriminator": {"propertyName": "kind", "mapping": mapping},
+        },
+        "Cat": {"allOf": [shared("Pet"), {"required": ["lives"], "properties": {"lives": {"example": 9}}}]},
+        "Dog": {"allOf": [shared("Pet"), {"properties": {"tricks": {}}}]},
+    }
+    any_pet, dog = (
+        api(body(shared(name)), components={"schemas": pets}).markdown("api/post-a")
+        for name in ("Pet", "Dog")
+    )
+    assert json.loads(command(any_pet)[-1]) == {"kind": "cat", "lives": 9}
+    assert "`lives`" in any_pet and "`tricks`" in any_pet
+    assert "`tricks`" in dog and "lives" not in dog
+
+
+def test_described_values_a_forbidden_field_and_xml_names_are_spelt_out(api):
+    speeds = [{"const": 1, "title": "Low", "description": "slow"}, {"const": 2}]
+    fields = {
+        "speed": {"type": "integer", "oneOf": speeds},
+        "old": False,
+        "id": {"type": "string", "xml": {"name": "ID", "attribute": True}},
+    }
+    text = api(body({"properties": fields}, "application/xml")).markdown("api/post-a")
+    assert "`speed` (integer, one of `1` (Low: slow), `2`)" in text
+    assert "`old` (not allowed)" in text
+    assert "`id` (string, in XML an attribute `ID`)" in text
 
 
 def test_a_reference_to_another_file_is_followed_from_that_file_and_kept_current(api):

@@ -135,6 +135,13 @@ def test_a_page_that_becomes_a_draft_leaves_the_collection_and_its_schema(build)
     assert "has changed" in site.refusal("find", cursor=cursor)
 
 
+@pytest.mark.parametrize("source", ["posts", "posts/**"])
+def test_a_page_in_a_folder_of_its_own_is_an_item_and_the_collections_index_is_not(build, source):
+    pages = {f"posts/{name}.md": f"# {name}" for name in ("index", "a/index", "old/_index", "old/b/index")}
+    site = build({"site.toml": collection(source, 'title = "text"'), **pages})
+    assert titles(site) == ["a/index", "old/b/index"]
+
+
 def test_a_site_without_collections_stores_none(build):
     assert not [entry for entry in build({"a.md": "A."}).store.list() if "collections" in entry.key]
 

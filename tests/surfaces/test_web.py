@@ -164,7 +164,7 @@ def test_a_large_sites_links_are_under_its_folders_and_each_part_names_the_later
         "docs/": 1,
         "docs/cli/": 98,
         "More pages": 1,
-        "Optional": 2,
+        "Optional": 1,
     }
     [later] = first["More pages"]
     assert (later.title, later.desc) == ("Pages 201 to 203 of 203", "from docs/cli/add/098")

@@ -20,6 +20,7 @@ _TEXT_FORMULA = re.compile(r'="([^"]*)"')  # How an export stops a spreadsheet f
 _FENCE = re.compile(r"```\w*")  # Around a table that was copied from a chat.
 # What a spreadsheet's Sum button labels its row, in the commonest languages.
 _TOTAL = re.compile(r"(?i)((grand |sub)?totale?s?|totaal|sum|summe|gesamt|ergebnis|итого|合計|合计|总计):?")
+_ANNOTATIONS = ("$schema", "$id", "$comment")  # For editors. They are about the file, and no items.
 _END = (0, 0, None)
 
 _key = lru_cache(maxsize=1000)(column_key)
@@ -102,20 +103,22 @@ def _split(lines: list[str], start: int, separator: str) -> Iterator[tuple[int, 
                 start = before + reader.line_num
         except csv.Error:
             start += 1
-            yield start, start, None
+            # Most programs that write tabs quote nothing, so there a quote is only text.
+            yield start, start, lines[start - 1].rstrip("\r\n").split("\t") if separator == "\t" else None
 
 
 def _csv_rows(
     lines: list[str], start: int, separator: str, header: list[str], wanted: set[str]
 ) -> Iterator[tuple[int, Row]]:
     columns = {key: position for position, key in enumerate(header) if key in wanted}
+    first_cells: set[bool] = set()  # Whether each row so far had one.
     for (line, _, cells), following in pairwise(chain(_split(lines, start, separator), [_END])):
         if cells is None:
             yield line, Row({}, 'A quote is not closed, or has text after it. Write "" for a quote in a cell')
         elif any(cell.strip() for cell in cells[len(header) :]):
             count = f"It has {len(cells)} cells, and the header has {len(header)}"
             yield line, Row({}, f"{count}. Put a cell that contains {separator!r} in quotes")
-        elif following is _END and _is_total(cells):
+        elif following is _END and _is_total(cells, others_have_first_cell=first_cells == {True}):
             yield (
                 line,
                 Row({}, "It looks like the sum of the rows above. Delete it, or move it up if it is an item"),
@@ -123,13 +126,17 @@ def _csv_rows(
         elif not all(
             _key(cell) == key for cell, key in zip(cells, header, strict=False)
         ):  # The header again.
+            first_cells.add(bool(cells[0].strip()))
             present = ((key, cells[position]) for key, position in columns.items() if position < len(cells))
             yield line, Row({key: _plain(cell) for key, cell in present})
 
 
-def _is_total(cells: list[str]) -> bool:
+def _is_total(cells: list[str], *, others_have_first_cell: bool) -> bool:
+    """It has only numbers, under a label such as Total or under none."""
     worded = [cell.strip() for cell in cells if re.search(r"[^\W\d]", cell)]
-    return len(worded) == 1 and bool(_TOTAL.fullmatch(worded[0])) and any(map(str.isdigit, "".join(cells)))
+    is_labelled = len(worded) == 1 and bool(_TOTAL.fullmatch(worded[0]))
+    is_bare = not worded and not cells[0].strip() and others_have_first_cell
+    return (is_labelled or is_bare) and any(map(str.isdigit, "".join(cells)))
 
 
 def _plain(cell: str) -> str:
@@ -150,6 +157,7 @@ def _records(document: Any) -> dict[tuple[str | int, ...], Any]:
     if isinstance(document, list):
         return {(position,): record for position, record in enumerate(document)}
     if isinstance(document, dict):
+        document = {name: value for name, value in document.items() if name not in _ANNOTATIONS}
         if document and all(isinstance(record, dict) for record in document.values()):
             return {(name,): {"id": name} | record for name, record in document.items()}
         lists = [name for name, value in document.items() if isinstance(value, list)]

@@ -20,6 +20,11 @@ _NUMBERS = {
     )
     for mark, other in (".,", ",.")
 }
+# As a spreadsheet formats a column: $9.99, -R$ 5, CHF 5, 5 €, 12% or 3 kg.
+_WITH_UNIT = re.compile(
+    r"(?P<sign>[-+]?)(?P<before>[A-Z]{0,2}[$¢-¥₠-⃀]|[A-Z]{3}(?= ))? ?(?P<number>[-+]?[\d.,][\d.,'’ ]*?)"
+    r" ?(?P<after>[^\d\s.,'’+-][^\d\s]{0,7})?"
+)
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.])\s?(\d\d?)\2\s?(\d{4})(?!\d)")
 _NO_VALUE = ("n/a", "#n/a", "-", "–", "—", "null")  # As people fill a number or a date that they lack.
 _LARGEST_EXACT = 2**53  # Past it, a client's JSON parser changes a whole number.
@@ -79,13 +84,32 @@ def _readings(text: str) -> dict[str, float]:
     return readings
 
 
+def _unit_and_number(text: str) -> tuple[str, str]:
+    found = _WITH_UNIT.fullmatch(text[:MAX_VALUE])
+    if found is None or _readings(text):
+        return "", text
+    return f"{found['before'] or ''}{found['after'] or ''}", found["sign"] + found["number"]
+
+
+def _shared_unit(column: set[str]) -> str:
+    """One that all its numbers have. With two, or 12% beside 0.5, they could not be compared."""
+    units = {unit for unit, number in map(_unit_and_number, column) if _readings(number)}
+    return units.pop() if len(units) == 1 else ""
+
+
 def _number_reader(column: set[str], has_semicolons: bool) -> Callable[[str], Value]:
-    marks = {next(iter(readings)) for readings in map(_readings, column) if len(readings) == 1}
+    shared = _shared_unit(column)
+
+    def bare(text: str) -> str:
+        unit, number = _unit_and_number(text) if shared else ("", text)
+        return number if unit == shared else text
+
+    marks = {next(iter(readings)) for readings in map(_readings, map(bare, column)) if len(readings) == 1}
 
     def read(text: str) -> Value:
-        readings = _readings(text := _folded(text))
+        readings = _readings(text := bare(_folded(text)))
         if not readings:
-            raise ValueError("is not a number. Leave out any unit")
+            raise ValueError("is not a number. Leave out its unit, or give the whole column the same one")
         if len(set(readings.values())) == 1:
             number = next(iter(readings.values()))
         elif len(marks) == 1:

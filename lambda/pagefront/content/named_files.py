@@ -1,16 +1,24 @@
 """The data files and OpenAPI descriptions that site.toml names."""
 
 import difflib
+import re
 from collections.abc import Collection
 
+from pagefront.content import globs
 from pagefront.content.layout import SKILL_FILE, hidden_reason
 from pagefront.content.settings import SettingError
 from pagefront.content.site import Site
 from pagefront.content.text import composed
 
+_EXTENSION = re.compile(r"\.[a-z]{2,7}$", re.IGNORECASE)
+_PAGE_EXTENSION = re.compile(r"\.(?:mdx?|markdown|html?)$", re.IGNORECASE)
+
 
 def check_named_files(paths: Collection[str], site: Site) -> None:
     """A file that is missing is more likely lost in a sync than withdrawn, so it is an error in site.toml."""
+    for table in site.collections:
+        if table.of_pages:
+            _check_glob(table.from_, paths)
     named = [("openapi", path) for path in site.openapi]
     named += [("from", table.from_) for table in site.collections if not table.of_pages]
     names = {composed(path) for path in paths} if named else set()
@@ -23,3 +31,13 @@ def check_named_files(paths: Collection[str], site: Site) -> None:
             raise SettingError(key, f"There is no file {path!r}. {advice}")
         if reason := hidden_reason(path, site) or (path.startswith(skills) and "part of a skill"):
             raise SettingError(key, f"{path!r} cannot be used ({reason}). Move it, or name another file.")
+
+
+def _check_glob(pattern: str, paths: Collection[str]) -> None:
+    """One that ends as a file's name does, and covers no page, was meant for data of another kind."""
+    if _EXTENSION.search(pattern) and not _PAGE_EXTENSION.search(pattern):
+        pages = (composed(path) for path in paths if _PAGE_EXTENSION.search(path))
+        if not any(globs.covers((f"/{pattern}",), page) for page in pages):
+            raise SettingError(
+                "from", f"{pattern!r} is neither pages nor data. Save it as CSV, JSON or YAML."
+            )

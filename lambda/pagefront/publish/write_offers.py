@@ -1,6 +1,7 @@
 """Writes the owner's collections and prompts into a release."""
 
 import gzip
+import posixpath
 import re
 import shutil
 import sqlite3
@@ -15,7 +16,7 @@ from pagefront.content.offers import CollectionTable, column_key
 from pagefront.content.problems import ContentError, FrozenError, Problem
 from pagefront.content.site import SITE_FILE, Site
 from pagefront.content.structured import MAX_STRUCTURED_BYTES
-from pagefront.content.text import composed
+from pagefront.content.text import composed, decode
 from pagefront.protocol.http import json_bytes
 from pagefront.publish.collection_writer import write_collection
 from pagefront.publish.output import Output
@@ -45,10 +46,15 @@ def write_collections(
     with closing(sqlite3.connect(path)) as db:
         db.executescript(f"PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; {SCHEMA}")
         for table in site.collections:
+            before = len(report.problems)
             if table.of_pages:
                 items = _page_items(table, pages, report)
             else:
                 items = _file_items(table, source, listing, report)
+            report.problems[before:] = [
+                each._replace(line=_declared_at(table, source, listing)) if each.path == SITE_FILE else each
+                for each in report.problems[before:]
+            ]
             collections.append(write_collection(db, table, items, site.language))
             db.commit()
             if path.stat().st_size > _MAX_INDEX_BYTES:
@@ -84,8 +90,11 @@ def _page_items(table: CollectionTable, pages: list[PlannedPage], report: Report
     ]
     wanted = {column_key(field.name) for field in table.fields}
     rows = [wanted_cells(_page_fields(page), wanted) for page in chosen]
-    # A folder's own page introduces the items, and is none of them.
-    kept = [n for n, page in enumerate(chosen) if not _is_index(page) or rows[n].cells.keys() - _OF_ANY_PAGE]
+    kept = [
+        n
+        for n, page in enumerate(chosen)
+        if not _introduces(page, table) or rows[n].cells.keys() - _OF_ANY_PAGE
+    ]
     chosen, rows = [chosen[n] for n in kept], [rows[n] for n in kept]
     items = _items(table, Table(rows, lambda _: 1), lambda position: chosen[position].path, report)
     return [
@@ -102,8 +111,19 @@ def _page_fields(page: PlannedPage) -> Mapping[str, Any]:
     return {**known, **nested, **meta.fields, "title": meta.title}
 
 
-def _is_index(page: PlannedPage) -> bool:
-    return page.id.rpartition("/")[2].partition(".")[0] in ("index", "_index")
+def _introduces(page: PlannedPage, table: CollectionTable) -> bool:
+    """A section's page, or that of the collection's own folder. Below that, a/index is just the page a."""
+    folder, name = posixpath.split(page.id)
+    top = globs.fixed_folder(f"{table.from_}/").rstrip("/")
+    stem = name.partition(".")[0]
+    return stem == "_index" or (stem == "index" and folder.lower() == top.lower())
+
+
+def _declared_at(table: CollectionTable, source: Source, listing: Listing) -> int:
+    """The line of site.toml that names its tool."""
+    text = decode(source.fetch(listing.files[SITE_FILE]))
+    found = re.search(rf"""\btool\s*=\s*["']\s*{table.tool}\s*["']""", text)
+    return text.count("\n", 0, found.start()) + 1 if found else 1
 
 
 def _file_items(

@@ -55,11 +55,12 @@ def deprecation(view: View) -> Response:
 
 
 def masthead(view: View) -> str:
-    """The way to the landing page. On the owner's domain, / is theirs."""
+    """The way to the landing page, which is at /mcp because / may be the owner's, and an agent's way in."""
     title = f"<bdi>{escape(view.release.manifest.title)}</bdi>"
     if view.mount.offers(routes.MCP):
         title = f'<a href="{escape(view.mount.at(routes.MCP))}">{title}</a>'
-    return f'<header class="masthead">{title}</header>'
+    index = f' <a href="{escape(view.mount.at(routes.LLMS))}">llms.txt</a>' * view.mount.offers(routes.LLMS)
+    return f'<header class="masthead"><b>{title}</b>{index}</header>'
 
 
 def footer(view: View) -> str:

@@ -82,6 +82,10 @@ def _offer(view: View, listings: dict[str, _Listing]) -> str:
     counts = [f'<a href="#{name}">{counted(each.total, each.noun)}</a>' for name, each in listings.items()]
     has = " and ".join(filter(None, [", ".join(counts[:-1]), *counts[-1:]])) or "no pages"
     home = f' <a href="{escape(site.url)}/">Visit the site</a>.' if site.url else ""
+    if view.mount.offers(routes.LLMS):
+        home += (
+            f' Agents without MCP can start at <a href="{escape(view.mount.at(routes.LLMS))}">llms.txt</a>.'
+        )
     return (
         f"This is a public, read-only MCP server: it lets an AI assistant use this site. It has {has}.{home}"
     )

@@ -22,17 +22,15 @@ _PARENTHESES = str.maketrans({"(": "%28", ")": "%29"})
 
 def llms_text(view: View, number: int) -> str | None:
     """The part with this number, or None if there is none."""
-    site, mount = view.release.manifest, view.mount
+    site = view.release.manifest
     pages = pages_on(view.release, number, _LINKS)
     if pages is None:
         return None
-    about = f"Each link is a page{' as markdown' * mount.offers(routes.MIRRORS)}, newest first."
-    if mount.offers(routes.MCP):
-        about += f" To search, connect an MCP client to {view.url(routes.MCP)}"
     summary = site.description or f"The pages of {site.title}."
-    blocks = [f"# {_escaped(site.title)}", f"> {_escaped(summary)}", about]
+    blocks = [f"# {_escaped(site.title)}", f"> {_escaped(summary)}", _about(view)]
     sections = {name: [_page_link(view, page) for page in group] for name, group in _divided(pages).items()}
-    sections |= {"More pages": _later_parts(view, number), "Optional": _extras(view)}
+    full_text = _link("Full text", view.url(routes.LLMS_FULL), "every page in one file")
+    sections |= {"More pages": _later_parts(view, number), "Optional": [full_text]}
     blocks += [f"## {_escaped(name)}\n\n" + "\n".join(links) for name, links in sections.items() if links]
     return "\n\n".join(blocks) + "\n"
 
@@ -68,14 +66,17 @@ def _later_parts(view: View, number: int) -> list[str]:
     return links
 
 
-def _extras(view: View) -> list[str]:
-    """What an agent that is short of room may skip."""
-    links = [_link("Full text", view.url(routes.LLMS_FULL), "every page in one file")]
-    if view.mount.offers(routes.FEED):
-        links.append(_link("Feed", view.url(routes.FEED), "the pages as a JSON Feed"))
-    if view.mount.offers(routes.SKILLS_INDEX) and skills.published_skills(view.release, limit=1):
-        links.append(_link("Skills", view.url(routes.SKILLS_INDEX), "Agent Skills to install"))
-    return links
+def _about(view: View) -> str:
+    """What is not markdown is named here, because tools put the text of every link into a model's context."""
+    mount = view.mount
+    lines = [f"Each link is a page{' as markdown' * mount.offers(routes.MIRRORS)}, newest first."]
+    if mount.offers(routes.MCP):
+        lines.append(f"To search, connect an MCP client to {view.url(routes.MCP)}")
+    if mount.offers(routes.SKILLS_INDEX) and skills.published_skills(view.release, limit=1):
+        lines.append(f"Agent Skills to install are listed at {view.url(routes.SKILLS_INDEX)}")
+    if mount.offers(routes.FEED):
+        lines.append(f"A JSON Feed of the pages is at {view.url(routes.FEED)}")
+    return "\n".join(lines)
 
 
 def _link(title: str, url: str, note: str) -> str:

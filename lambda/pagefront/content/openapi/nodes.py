@@ -22,7 +22,7 @@ from pagefront.content.text import composed
 _FOLDER = "file:///pagefront-content/"
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _MAX_CHAIN = 50  # Of references to references. Real ones have two or three.
-# Each is a look at one object. See docs/openapi.md for what the largest public descriptions need.
+# Each is a look at one object. GitHub's description, one of the largest, needs a fraction of these.
 _OPERATION_STEPS = 1_000_000
 _DESCRIPTION_STEPS = 20_000_000
 
@@ -166,6 +166,13 @@ class Node:
         text = "" if isinstance(value, dict | list | None) else str(value)
         self._references.spend(len(text) // 100)
         return clean(text).strip()
+
+    def schema_named_by(self, key: str) -> "Node":
+        """For a discriminator's mapping, whose values are references or the names of shared schemas."""
+        target, base = next((str(value[key]), base) for value, base in self.objects if key in value)
+        if not (re.search("[/#]", target) or STRUCTURED_EXTENSION.search(target)):
+            target, base = f"#/components/schemas/{target}", self._references.root.objects[0].base
+        return self._references.follow([Layer({"$ref": target}, base)])
 
     def flag(self, key: str) -> bool:
         return self.raw(key) in (True, "true")

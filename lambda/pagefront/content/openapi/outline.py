@@ -27,7 +27,7 @@ class Outliner:
     """Lists the members of each schema once. Where it recurs, as in a cycle, the list points back to them."""
 
     def __init__(self, hidden: str, unlisted_note: str) -> None:
-        self._hidden = hidden
+        self.hidden = hidden
         self._unlisted_note = unlisted_note
         self._listed_at: dict[frozenset[int], str] = {}
         self.unlisted: list[Entry] = []  # Those whose members there was no room for.
@@ -42,7 +42,7 @@ class Outliner:
             if place := self._listed_at.get(identity := schemas.identity(schema)):
                 entry.line += f" Its fields are those of {place}."
                 continue
-            if not identity or not (members := schemas.members(schema, self._hidden)):
+            if not identity or not (members := schemas.members(schema, self.hidden)):
                 continue
             children = [
                 self._entry(member, entry.path + levels, depth) for member in members if room > 0 or not depth

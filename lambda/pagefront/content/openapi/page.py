@@ -35,6 +35,15 @@ class Operation(NamedTuple):
         return f"{self.method} {self.path}"
 
     @property
+    def hidden_in_request(self) -> str:
+        """A webhook's request comes from the API, as other operations' responses do."""
+        return "writeOnly" if self.is_webhook else "readOnly"
+
+    @property
+    def hidden_in_response(self) -> str:
+        return "readOnly" if self.is_webhook else "writeOnly"
+
+    @property
     def title(self) -> str:
         summary = self.node.text("summary")
         if len(summary) > _MAX_SUMMARY:
@@ -47,7 +56,7 @@ def render(operation: Operation) -> tuple[str, str]:
     """The page, and the request that it opens with."""
     parameters = _parameters(operation)
     command = "" if operation.is_webhook else _command(operation, parameters)
-    request = Outliner("readOnly", "Its fields are under More request fields.")
+    request = Outliner(operation.hidden_in_request, "Its fields are under More request fields.")
     parts = [
         *_opening(operation, command),
         *_parameter_section(operation, parameters, request),
@@ -168,7 +177,10 @@ def _body_section(operation: Operation, request: Outliner) -> Iterator[str]:
 
 
 def _response_section(operation: Operation) -> Iterator[str]:
-    outliner, responses = Outliner("writeOnly", "Its fields are left out."), operation.node["responses"]
+    outliner, responses = (
+        Outliner(operation.hidden_in_response, "Its fields are left out."),
+        operation.node["responses"],
+    )
     statuses = [status for status in responses.names() if not status.startswith("x-")]
     yield "## Responses" * bool(statuses)
     for status in statuses:
@@ -189,7 +201,7 @@ def _content(holder: Node, path: str, outliner: Outliner, room: int, most_exampl
         ]
         line = member_line(code(media_type), schema, schema.text("description"), *encodings, required=False)
         yield outliner.outline([Entry(line, schema, path)], room)
-        for title, value in islice(sample.examples(media), most_examples):
+        for title, value in islice(sample.examples(media, outliner.hidden), most_examples):
             text = value if isinstance(value, str) else as_json(value, _MAX_EXAMPLE)
             if text and len(text) <= _MAX_EXAMPLE:
                 yield f"Example: {phrase(title, _MAX_LINE)}" if title not in ("", "default") else "Example:"

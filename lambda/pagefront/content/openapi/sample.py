@@ -1,7 +1,9 @@
 """The least request that an operation accepts, as a curl command."""
 
+import re
 import shlex
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 from urllib.parse import quote
 
@@ -19,17 +21,9 @@ _BY_TYPE: dict[str, Any] = {"integer": 1, "number": 1, "boolean": True, "null": 
 
 
 def curl(method: str, url: str, parameters: list[Node], credentials: list[Credential], body: Node) -> str:
-    sent = [
-        (each.text("in"), each.text("name"), _parameter_value(each))
-        for each in parameters
-        if each.flag("required")
-    ]
+    sent = [(each.text("in"), *pair) for each in parameters if each.flag("required") for pair in _pairs(each)]
     sent += [(each.place, each.name, each.value) for each in credentials]
-    query = "&".join(
-        f"{name}={quote(value, safe='{} ' if value.startswith('{') and value.endswith('}') else ',:')}"
-        for place, name, value in sent
-        if place == "query"
-    )
+    query = "&".join(f"{_in_url(name)}={_in_url(value)}" for place, name, value in sent if place == "query")
     options = [("-H", f"{name}: {value}") for place, name, value in sent if place == "header"]
     options += [("-b", f"{name}={value}") for place, name, value in sent if place == "cookie"]
     if media := sorted(body["content"].items(), key=lambda pair: "json" not in pair[0]):
@@ -39,34 +33,60 @@ def curl(method: str, url: str, parameters: list[Node], credentials: list[Creden
     return " \\\n  ".join(lines + [f"{flag} {shlex.quote(value)}" for flag, value in options])
 
 
-def examples(media: Node) -> Iterator[tuple[str, Any]]:
+def examples(media: Node, hidden: str = "") -> Iterator[tuple[str, Any]]:
     """Those that the author wrote, each with its title."""
+    schema = schemas.plain(media["schema"])
     if "example" in media:
-        yield "", media.raw("example")
+        yield "", schemas.without_hidden(media.raw("example"), schema, hidden)
     for name, example in media["examples"].items():
         if "value" in example:
-            yield example.text("summary") or name, example.raw("value")
+            yield (
+                example.text("summary") or name,
+                schemas.without_hidden(example.raw("value"), schema, hidden),
+            )
 
 
-def _parameter_value(parameter: Node) -> str:
-    schema = schemas.plain(parameter["schema"])
+def _in_url(text: str) -> str:
+    """A placeholder stays readable. Brackets do not, because curl would expand them."""
+    return quote(
+        text, safe="{} " if re.fullmatch(r"\{[^{}\"]*\}", text) else ",:$" + "{}" * text.endswith("}]")
+    )
+
+
+def _pairs(parameter: Node) -> list[tuple[str, str]]:
+    """Its names and values as they are sent. An object or an array in a query may take several."""
+    name, schema = parameter.text("name"), schemas.plain(parameter["schema"])
     value = next((value for _, value in examples(parameter)), None)
     value = _given(schema) if value is None else value
-    return _flat(value) if isinstance(value, str | int | float) else f"{{{parameter.text('name')}}}"
+    if isinstance(value, str | int | float):
+        return [(name, _flat(value))]
+    style = parameter.text("style") or "form"
+    is_spread = style == "deepObject" or (style == "form" and parameter.raw("explode") is not False)
+    if parameter.text("in") != "query" or not is_spread or "object" not in schemas.types(schema):
+        return [(name, f"{{{name}}}")]
+    fields = value if isinstance(value, dict) else _Sampler().sample(schema, name, 0)
+    if not (isinstance(fields, dict) and fields):
+        key = next((member.name for member in schemas.members(schema, "readOnly")), "{key}")
+        fields = {key: "{value}"}
+    return list(islice(_form_pairs(name if style == "deepObject" else "", fields), _MAX_VALUES))
 
 
 def _body_options(media_type: str, media: Node) -> list[tuple[str, str]]:
     schema = schemas.plain(media["schema"])
     is_multipart = media_type.startswith("multipart/")
-    written = [value for _, value in examples(media)] + [schema.raw("example")]
+    written = [value for _, value in examples(media, "readOnly")]
+    written.append(schemas.without_hidden(schema.raw("example"), schema, "readOnly"))
     short = [value for value in written if value is not None and as_json(value, _MAX_EXAMPLE)]
     value = short[0] if short and not is_multipart else _Sampler().sample(schema, "value", 0)
     content_type = ("-H", f"Content-Type: {media_type}")
     if is_multipart and isinstance(value, dict):
-        texts = {name: _flat(part[0] if part == [_FILE] else part) for name, part in value.items()}
-        return [("-F", f"{name}={text}") for name, text in texts.items()]
+        return [
+            _form_part(name, part, media["encoding"][name].text("contentType"))
+            for name, parts in value.items()
+            for part in (parts if isinstance(parts, list) else [parts])
+        ]
     if media_type.startswith("application/x-www-form-urlencoded") and isinstance(value, dict):
-        return [content_type, *(("--data-urlencode", pair) for pair in _form_pairs("", value))]
+        return [content_type, *(("--data-urlencode", "=".join(pair)) for pair in _form_pairs("", value))]
     if "json" in media_type:
         # Authors often write a JSON example as a string of JSON.
         is_written_out = isinstance(value, str) and value.lstrip().startswith(("{", "[")) and bool(short)
@@ -74,7 +94,19 @@ def _body_options(media_type: str, media: Node) -> list[tuple[str, str]]:
     return [content_type, ("--data-binary", value if short and isinstance(value, str) else _FILE)]
 
 
-def _form_pairs(name: str, value: Any) -> Iterator[str]:
+def _form_part(name: str, value: Any, content_types: str) -> tuple[str, str]:
+    """In curl's -F, an @ or a < names a file and a semicolon an option, unless the value is in quotes."""
+    kind = content_types.partition(",")[0].strip() or ("application/json" if isinstance(value, dict) else "")
+    option = f";type={kind}" if kind and "*" not in kind else ""
+    if value == _FILE:
+        return "-F", f"{name}={_FILE}{option}"
+    if not option:
+        return "--form-string", f"{name}={_flat(value)}"
+    escaped = _flat(value).replace("\\", "\\\\").replace('"', '\\"')
+    return "-F", f'{name}="{escaped}"{option}'
+
+
+def _form_pairs(name: str, value: Any) -> Iterator[tuple[str, str]]:
     if isinstance(value, dict):
         for key, inner in value.items():
             yield from _form_pairs(f"{name}[{key}]" if name else key, inner)
@@ -82,7 +114,7 @@ def _form_pairs(name: str, value: Any) -> Iterator[str]:
         for position, inner in enumerate(value):
             yield from _form_pairs(f"{name}[{position}]" if isinstance(inner, dict) else name, inner)
     else:
-        yield f"{name}={_flat(value)}"
+        yield name, _flat(value)
 
 
 def _flat(value: Any) -> str:
@@ -92,8 +124,11 @@ def _flat(value: Any) -> str:
 def _given(schema: Node) -> Any:
     listed = schema.raw("examples")
     values = [schema.raw("example"), *(listed[:1] if isinstance(listed, list) else ()), schema.raw("default")]
-    values += schemas.allowed_values(schema)[:2]
-    return next((value for value in values if value is not None and as_json(value, _MAX_EXAMPLE)), None)
+    allowed = schemas.allowed_values(schema)
+    # An inherited example or default may be one that this schema has ruled out.
+    values = [value for value in values if value in allowed or not allowed] + allowed[:2]
+    given = next((value for value in values if value is not None and as_json(value, _MAX_EXAMPLE)), None)
+    return schemas.without_hidden(given, schema, "readOnly")
 
 
 class _Sampler:
@@ -111,13 +146,15 @@ class _Sampler:
         if depth > _MAX_DEPTH or self._room < 0:
             return f"{{{name}}}"
         if forms := schemas.choices(schema):
-            return self._of_type(schemas.plain(forms[0]).over([schema]), name, depth + 1)
+            value = self._of_type(schemas.plain(forms[0]).over([schema]), name, depth + 1)
+            return value | schemas.discriminating(schema, forms[0]) if isinstance(value, dict) else value
         return self._of_type(schema, name, depth)
 
     def _of_type(self, schema: Node, name: str, depth: int) -> Any:
         kind = next((kind for kind in schemas.types(schema) if kind != "null"), "")
         if kind == "array":
-            return [self.sample(schemas.plain(schema["items"]), name, depth + 1)]
+            items = list(islice(schema["prefixItems"].elements(), _MAX_VALUES)) or [schema["items"]]
+            return [self.sample(schemas.plain(item), name, depth + 1) for item in items]
         if kind == "object":
             required = [member for member in schemas.members(schema, "readOnly") if member.required]
             return {

@@ -1,13 +1,17 @@
 """What one schema says, once allOf, nullable and arrays are seen through."""
 
+import json
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from pagefront.content.openapi.markup import code, literal
-from pagefront.content.openapi.nodes import Node, clean, is_internal
+from pagefront.content.openapi.markup import as_json, code, literal, phrase
+from pagefront.content.openapi.nodes import Node, OperationError, clean, is_internal
 
 _MAX_NESTING = 4  # Of arrays and choices that are named within one type.
 _MAX_ENUM = 300  # Room for every currency or country.
 _MAX_INLINE_CHOICES = 8
+_MAX_LABEL = 200  # Of one value's title and description.
+_MAX_SHOWN = 4_000  # No page shows a longer example.
 _STRUCTURE = ("properties", "additionalProperties", "patternProperties", "prefixItems", "oneOf", "anyOf")
 _BOUNDS = (
     *("format", "contentMediaType", "pattern", "minimum", "exclusiveMinimum", "maximum", "exclusiveMaximum"),
@@ -43,14 +47,70 @@ def _forms(schema: Node) -> list[Node]:
             forms = [form for form in schema[key].elements() if form and form.raw("type") != "null"]
             if forms := [form for form in forms if id(form.objects[0].value) not in seen]:
                 return forms
-    return []
+    return [] if "oneOf" in schema or "anyOf" in schema else _subtypes(schema)
+
+
+def _subtypes(schema: Node) -> list[Node]:
+    """Those that its discriminator maps to. A subtype inherits the discriminator, and has none itself."""
+    if "discriminator" not in schema:
+        return []
+    mapping, found = schema["discriminator"]["mapping"], {}
+    for name in mapping.names()[:_MAX_ENUM]:
+        with suppress(OperationError):  # The operation is of use without it.
+            if (subtype := mapping.schema_named_by(name)) and "discriminator" not in subtype:
+                found[id(subtype.value)] = subtype
+    return [] if any(id(value) in found for value, _ in schema.objects) else list(found.values())
+
+
+def discriminating(schema: Node, form: Node) -> dict[str, str]:
+    """The property that tells a server which form it was sent, with its value for this one."""
+    chooser, mapping = schema["discriminator"].text("propertyName"), schema["discriminator"]["mapping"]
+    values = [name for name in mapping.names() if mapping.text(name).rpartition("/")[2] == form.name]
+    return {chooser: clean(values[0])} if chooser and values else {}
+
+
+def without_hidden(example: Any, schema: Node, hidden: str = "") -> Any:
+    """Less its internal fields, and those that are `hidden`, as for `members`."""
+    if isinstance(example, str) and example.lstrip().startswith(("{", "[")):
+        with suppress(ValueError):  # Authors often write a JSON example as a string of JSON.
+            kept = without_hidden(parsed := json.loads(example), schema, hidden)
+            return example if kept == parsed else json.dumps(kept, ensure_ascii=False)
+    is_shown = isinstance(example, dict | list) and as_json(example, _MAX_SHOWN)
+    return _filtered(example, [schema], hidden) if is_shown else example
+
+
+def _filtered(example: Any, candidates: list[Node], hidden: str) -> Any:
+    """An example does not say which form it is of, so a field that any of them hides is left out."""
+    if not candidates or not isinstance(example, dict | list):
+        return example
+    level = candidates
+    for _ in range(_MAX_NESTING):
+        level = [plain(form) for schema in level for form in choices(schema)]
+        candidates = candidates + level
+    if isinstance(example, list):
+        inner = [
+            plain(item) for each in candidates for item in (each["items"], *each["prefixItems"].elements())
+        ]
+        return [_filtered(item, [each for each in inner if each], hidden) for item in example]
+    kept, holders = {}, [(each["properties"], each["additionalProperties"]) for each in candidates]
+    for key, value in example.items():
+        inner = [plain(found) for named, others in holders if (found := named[key] or others)]
+        if not any(is_internal(each) or each.flag(hidden) for each in inner):
+            kept[key] = _filtered(value, inner, hidden)
+    return kept
 
 
 def types(schema: Node) -> list[str]:
     written = schema.raw("type")
     if named := [clean(str(each)) for each in (written if isinstance(written, list) else [written]) if each]:
         return named[:_MAX_INLINE_CHOICES]
-    return ["array"] if "items" in schema else ["object"] if "properties" in schema else []
+    return (
+        ["array"]
+        if "items" in schema or "prefixItems" in schema
+        else ["object"]
+        if "properties" in schema
+        else []
+    )
 
 
 def innermost(schema: Node) -> tuple[Node, str]:
@@ -77,7 +137,8 @@ def members(schema: Node, hidden: str) -> list[Member]:
     found += [Member(f"[{n}]", plain(each), False) for n, each in enumerate(schema["prefixItems"].elements())]
     if "additionalProperties" in schema and (others := schema["additionalProperties"]).names():
         found.append(Member("{any key}", plain(others), False))
-    if not _fits_inline(forms := [plain(form) for form in choices(schema)]):
+    forms = [plain(form) for form in choices(schema)]
+    if not (_fits_inline(forms) or _are_values(forms)):
         shown = [form for form in forms if not is_internal(form)]
         found += [Member(f"Form {n}", form, False, is_form=True) for n, form in enumerate(shown, 1)]
     return found
@@ -89,12 +150,30 @@ def _fits_inline(forms: list[Node]) -> bool:
     )
 
 
+def _are_values(forms: list[Node]) -> bool:
+    """As in an enum that is written out so that each value can have a description."""
+    return all(len(allowed_values(form)) == 1 for form in forms)
+
+
+def _labelled(form: Node) -> str:
+    label = phrase(": ".join(filter(None, [form.text("title"), form.text("description")])), _MAX_LABEL)
+    return literal(allowed_values(form)[0]) + (f" ({label})" if label else "")
+
+
 def describe_type(schema: Node, depth: int = 0) -> str:
     """Such as "array of (string, one of `a`, `b`), maxItems 3"."""
-    kinds = types(schema)
+    if schema.value is False:
+        return "not allowed"
+    kinds, values = types(schema), []
     if depth > _MAX_NESTING:
         return " or ".join(kinds) or "any"
-    if forms := [plain(form) for form in choices(schema)]:
+    forms = [plain(form) for form in choices(schema)]
+    if forms and _are_values(forms):
+        kinds = kinds or [kind for form in forms for kind in types(form)]
+        values = [
+            f"one of {', '.join(_labelled(form) for form in forms[:_MAX_ENUM] if not is_internal(form))}"
+        ]
+    elif forms:
         inline = _fits_inline(forms)
         kinds = [_inner_type(form, depth) for form in forms] if inline else [*kinds[:1], "a form below"]
         kinds = kinds if inline else [" in ".join(kinds)]
@@ -106,7 +185,7 @@ def describe_type(schema: Node, depth: int = 0) -> str:
         form.raw("type") == "null" for key in ("oneOf", "anyOf") for form in schema[key].elements()
     ):
         kinds.append("null")
-    return ", ".join([" or ".join(dict.fromkeys(kinds)) or "any", *_constraints(schema)])
+    return ", ".join([" or ".join(dict.fromkeys(kinds)) or "any", *values, *_constraints(schema)])
 
 
 def _inner_type(schema: Node, depth: int) -> str:
@@ -115,10 +194,16 @@ def _inner_type(schema: Node, depth: int) -> str:
 
 
 def allowed_values(schema: Node) -> list[Any]:
+    """Each part of an allOf narrows them."""
     if "const" in schema:
         return [schema.raw("const")]
-    values = schema["enum"].value
-    return values if isinstance(values, list) else []
+    if not isinstance(values := schema["enum"].value, list):
+        return []
+    for layer, _ in schema.objects:
+        if isinstance(others := layer.get("enum"), list) and others is not values:
+            allowed = set(map(literal, others))
+            values = [value for value in values if literal(value) in allowed] or values
+    return values
 
 
 def _constraints(schema: Node) -> list[str]:
@@ -127,15 +212,25 @@ def _constraints(schema: Node) -> list[str]:
         listed = ", ".join(map(literal, values[:_MAX_ENUM])) + ", …" * (len(values) > _MAX_ENUM)
         found.append(f"{'one of' if values[1:] else 'always'} {listed}")
     written = {key for value, _ in schema.objects for key in _BOUNDS if value.get(key) is not None}
-    found += [f"{key} {literal(schema.raw(key))}" for key in _BOUNDS if key in written]
+    found += [
+        f"{key} {literal(without_hidden(schema.raw(key), schema))}" for key in _BOUNDS if key in written
+    ]
     if isinstance(examples := schema.raw("examples"), list) and examples and "example" not in written:
-        found.append(f"example {literal(examples[0])}")
+        found.append(f"example {literal(without_hidden(examples[0], schema))}")
     if chooser := schema["discriminator"].text("propertyName"):
         found.append(f"chosen by {code(chooser)}{_mapping(schema['discriminator']['mapping'])}")
+    found += _as_xml(schema["xml"]) if "xml" in schema else []
     # A form often says only which of its object's properties it needs.
     if needed := [name for name in schema["required"].strings() if name not in schema["properties"]]:
         found.append(f"needs {' and '.join(map(code, needed[:_MAX_ENUM]))}")
     return found
+
+
+def _as_xml(xml: Node) -> list[str]:
+    kind = "an attribute" if xml.flag("attribute") else "a wrapper" if xml.flag("wrapped") else "an element"
+    name = ":".join(filter(None, [xml.text("prefix"), xml.text("name")]))
+    space = f" of {code(namespace)}" if (namespace := xml.text("namespace")) else ""
+    return [f"in XML {kind}{f' {code(name)}' * bool(xml.text('name'))}{space}"]
 
 
 def _mapping(mapping: Node) -> str:
