@@ -20,6 +20,8 @@ Handler = Callable[[dict[str, Any], object], dict[str, Any]]
 
 
 class Gateway:
+    """Serves a release's public files itself, and gives every other request to the handler as an event."""
+
     def __init__(self, handler: Handler, store: Store, settings: Settings) -> None:
         self._settings = settings
         self._handler = handler

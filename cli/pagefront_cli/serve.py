@@ -33,7 +33,7 @@ from pagefront_cli.public import Public
 from pagefront_cli.watching import changes
 
 _HOST = "127.0.0.1"
-_KEEP_SECONDS = 60
+_KEEP_SECONDS = 60  # How long a replaced release stays, for the downloads that are under way.
 
 
 def serve(
@@ -68,6 +68,8 @@ def serve(
 
 
 class _Site:
+    """Rebuilds the folder, and prints what came of it unless that is the same as before."""
+
     def __init__(self, publisher: Publisher) -> None:
         self._publisher = publisher
         self._shown: object = None

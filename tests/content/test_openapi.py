@@ -107,9 +107,8 @@ def api(build):
     def make(operation, files=None, **top):
         paths = {"/a": {"post": operation}, "/b": {"get": {}}}
         text = json.dumps({"openapi": "3.1.0", "paths": paths, **top}, indent=1)
-        return build(
-            {"site.toml": 'openapi = "api.json"\nexclude = ["private"]', "api.json": text, **(files or {})}
-        )
+        settings = 'openapi = "api.json"\nexclude = ["private"]'
+        return build({"site.toml": settings, "api.json": text, "private/notes.md": "", **(files or {})})
 
     return make
 
@@ -259,6 +258,10 @@ PARTS = {
         (
             {"parameters": [{"name": "q", "in": "query", "required": True, "example": "a&b c"}]},
             ["https://{host}/a?q=a%26b%20c"],
+        ),
+        (
+            {"parameters": [{"name": "q", "in": "query", "required": True, "example": "a%20b"}]},
+            ["https://{host}/a?q=a%20b"],
         ),
     ],
 )

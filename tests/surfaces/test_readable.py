@@ -133,6 +133,11 @@ def test_a_release_of_format_1_shows_a_browser_its_pages_and_results(tmp_path):
         ),
         ('!!! note "Take care"\n    Run `it`.\n\n    ```\n    :::\n    ```', ["Take care"]),
         ('=== "npm"\n\n    Run `it`.\n\n=== "pnpm"\n\n    ```\n    :::\n    ```', ["npm", "pnpm"]),
+        (
+            '<Tabs>\n<Tab label="npm">\nRun `it`.\n   </Tab>\n'
+            '      <Tab label="pnpm">\n```\n:::\n```\n</Tab>\n</Tabs>',
+            ["npm", "pnpm"],
+        ),
         ("> [!WARNING]\n> Run `it`.\n> ```\n> :::\n> ```", ["Warning"]),
         (
             '<Tabs>\n  <TabItem value="a" label="npm">\n    Run `it`.\n  </TabItem>\n'

@@ -213,6 +213,12 @@ def test_a_page_that_a_route_would_hide_is_reported_and_keeps_its_mirror(build, 
     assert site.get(f"/{id}.md").text.endswith("Mine.\n")
 
 
+def test_a_built_pages_summary_is_no_heading_or_callout(build):
+    text = '<h1>A</h1><h2>What is it?</h2><div class="admonition"><p>Take care.</p></div><p>A walk.</p>'
+    site = build({"site.toml": 'source = "html"', "index.html": f"<title>A</title><main>{text}</main>"})
+    assert "/index.md): A walk.\n" in site.get("/llms.txt").text
+
+
 def test_a_summary_is_the_first_paragraph_of_prose(build):
     openings = [
         "Added in: v9.1",

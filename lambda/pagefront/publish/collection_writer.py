@@ -17,13 +17,14 @@ from pagefront.release.offers import MATCHED, RANGED, Collection, Field
 from pagefront.search.analyser import Analyser
 
 # A tool's schema goes to a model at every turn, so it names the values of a field only if they are few.
+# What a schema may say of a field's values. A model is sent it at every turn, so it must stay small.
 _FEW_VALUES = 40
 _FIELD_CHARACTERS = 600
 _COLLECTION_CHARACTERS = 2400
 _EXAMPLES = 3
 _EXAMPLE_CHARACTERS = 30
 _SPELLING_CHARACTERS = 40  # Enough to put a value beside its neighbours.
-_REMEMBERED_CHUNKS = 100_000
+_REMEMBERED_CHUNKS = 100_000  # Rows repeat their words, so analysing each once saves most of the time.
 
 Item = Mapping[str, Any]
 

@@ -1,8 +1,9 @@
 """Renders the pages that have no human site to be read on, so that a browser can be shown them."""
 
 import tempfile
-import zlib
 from collections.abc import Sequence
+
+from isal import isal_zlib
 
 from pagefront.publish.output import Output
 from pagefront.release.records import PageRecord, Section
@@ -18,7 +19,7 @@ class ReadablePages:
 
     def add(self, page: PageRecord, markdown: bytes, sections: Sequence[Section]) -> None:
         if html := page_html(page.title, markdown, sections):
-            self._lengths[page.number] = self._held.write(zlib.compress(html.encode(), 1))
+            self._lengths[page.number] = self._held.write(isal_zlib.compress(html.encode(), 1))
 
     def write(self, output: Output) -> None:
         with self._held as held:

@@ -10,7 +10,7 @@ from typing import Any
 
 from pagefront.protocol.errors import quoted
 
-MAX_TEXT_CHARACTERS = 2000
+MAX_TEXT_CHARACTERS = 2000  # Room for a pasted error message or a long URL.
 _MAX_TEXTS = 50  # In one array. Each may cost a look-up.
 
 
@@ -19,6 +19,8 @@ class ToolError(Exception):
 
 
 class Arguments:
+    """One call's arguments. A reader takes any form whose meaning is plain, or raises ToolError."""
+
     def __init__(self, values: dict[str, Any]) -> None:
         self._values = values
 

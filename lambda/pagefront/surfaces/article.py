@@ -9,8 +9,8 @@ from pagefront.release.reader import Release
 from pagefront.release.records import PageRecord, Section
 from pagefront.surfaces.arguments import ToolError
 
-MAX_RESULT_BYTES = 40_000
-_MAX_OUTLINE_BYTES = 8_000
+MAX_RESULT_BYTES = 40_000  # About 10,000 tokens, past which clients warn of a result or cut it.
+_MAX_OUTLINE_BYTES = 8_000  # So that most of a first part is still text.
 
 
 def cite(page: PageRecord, anchor: str) -> str:

@@ -10,6 +10,8 @@ from pagefront.release.records import PageRecord
 
 
 class CursorError(RpcError):
+    """A protocol error for a list method, and a tool error in a tool, where a model can put it right."""
+
     def __init__(self) -> None:
         message = "Unknown cursor. Send a nextCursor exactly as it was given, or none to start again."
         super().__init__(INVALID_PARAMS, message)

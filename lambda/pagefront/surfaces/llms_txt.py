@@ -13,11 +13,12 @@ from pagefront.surfaces.view import View
 # With these two, a part is about 50,000 characters, past which agents' fetch tools may cut it short.
 _LINKS = 200
 _SUMMARY = 120
+_LONG_WORD = 20  # A summary is cut at a space, if its script has one that near.
 _MAX_UNDIVIDED = 30  # A list this short is taken in at a glance.
 _MAX_PARTS_NAMED = 25  # Each takes a line, and the last one leads on to the next ones.
 # The reference parser ends a title at its first closing bracket, escaped or not.
-_BRACKETS = str.maketrans({"[": "&#91;", "]": "&#93;"})
-_PARENTHESES = str.maketrans({"(": "%28", ")": "%29"})
+_ESCAPES = {"[": "&#91;", "]": "&#93;", "\n": " ", **{mark: f"\\{mark}" for mark in "\\<>`*"}}
+_SPECIAL = re.compile(f"[{re.escape(''.join(_ESCAPES))}]")
 
 
 def llms_text(view: View, number: int) -> str | None:
@@ -51,7 +52,7 @@ def _page_link(view: View, page: PageRecord) -> str:
     url = mirror_url(view.base_url, page.id) if view.mount.offers(routes.MIRRORS) else page.url
     summary = page.summary
     if len(summary) > _SUMMARY:
-        summary = re.sub(r"\s+\S{0,20}$", "", summary[:_SUMMARY]) + "…"
+        summary = summary[: max(summary.rfind(" ", 0, _SUMMARY), _SUMMARY - _LONG_WORD)] + "…"
     return _link(page.title, url, summary)
 
 
@@ -80,8 +81,9 @@ def _about(view: View) -> str:
 
 
 def _link(title: str, url: str, note: str) -> str:
-    return f"- [{_escaped(title)}]({url.translate(_PARENTHESES)})" + (f": {_escaped(note)}" if note else "")
+    url = url.replace("(", "%28").replace(")", "%29")
+    return f"- [{_escaped(title)}]({url})" + (f": {_escaped(note)}" if note else "")
 
 
 def _escaped(text: str) -> str:
-    return re.sub(r"[\\<>`*]", r"\\\g<0>", " ".join(text.split())).translate(_BRACKETS)
+    return _SPECIAL.sub(lambda mark: _ESCAPES[mark[0]], text)

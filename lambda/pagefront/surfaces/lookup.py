@@ -14,6 +14,10 @@ from pagefront.surfaces.likeness import likeness
 from pagefront.surfaces.view import View
 
 PAGE_URI = "page:///"
+# How many names a message lists: enough to choose from, and never more than half of a result.
+_MAX_NEAR_IDS, _MAX_RIVAL_IDS, _MAX_SECTIONS, _MAX_LIST_BYTES = 5, 20, 100, 20_000
+_NEAR_ENOUGH = 0.5  # Half of their letter pairs.
+_COMPARED_CHARACTERS = 200  # The end of a reference. This bounds the work for a long one.
 _SCHEME = re.compile(r"(?i)^(https?://(www\.)?|www\.)")
 
 
@@ -28,7 +32,7 @@ def find_page(view: View, reference: str) -> tuple[PageRecord, str | None]:
             if pages:
                 return _choose(view, pages, target), unquote(fragment) or None
     near = _near_ids(catalog, reference.partition("#")[0])
-    advice = f"Did you mean {_listed(near)}? " if near else ""
+    advice = f"Did you mean {_quoted_list(near)}? " if near else ""
     finders = " or ".join(tool for tool in ("search", "list_articles") if tool in view.release.manifest.tools)
     raise ToolError(
         f"No page is called {quoted(reference)}. {advice}Send an id{finders and f' from {finders}'}."
@@ -61,7 +65,11 @@ def find_section(sections: list[Section], wanted: str, page: PageRecord) -> Sect
             return section
     if letters == _letters(page.title):
         return Section("", page.title, 1, 0, page.length, [])
-    known = f"Its sections are {_listed([s.name for s in sections[:100]])}" if sections else "It has none"
+    known = (
+        f"Its sections are {_quoted_list([s.name for s in sections[:_MAX_SECTIONS]])}"
+        if sections
+        else "It has none"
+    )
     raise ToolError(
         f"{page.id} has no section {quoted(wanted)}. {known}. Leave out section for the whole page."
     )
@@ -98,24 +106,26 @@ def _choose(view: View, pages: list[PageRecord], target: str) -> PageRecord:
     if len({page.translation_group for page in preferred}) == 1:
         return preferred[0]
     ids = sorted(page.id for page in preferred)
-    raise ToolError(f"{quoted(target)} names several pages. Send one of these ids: {_listed(ids[:20])}.")
+    raise ToolError(
+        f"{quoted(target)} names several pages. Send one of these ids: {_quoted_list(ids[:_MAX_RIVAL_IDS])}."
+    )
 
 
 def _near_ids(catalog: Catalog, reference: str) -> list[str]:
-    name = name_key(unquote(_SCHEME.sub("", reference)))[-200:]
+    name = name_key(unquote(_SCHEME.sub("", reference)))[-_COMPARED_CHARACTERS:]
     last = name.rpartition("/")[2]
     alike: dict[int, tuple[float, bool]] = {}
     for other, number in {row for key in {name, last} for row in catalog.names_like(key)}:
-        if (ratio := likeness(last, other.rpartition("/")[2])) >= 0.5:
+        if (ratio := likeness(last, other.rpartition("/")[2])) >= _NEAR_ENOUGH:
             same_folder = other.rpartition("/")[0] == name.rpartition("/")[0]
             alike[number] = max(alike.get(number, (0, False)), (ratio, same_folder))
     nearest = sorted(alike, key=lambda number: (alike[number], -number), reverse=True)
-    return [catalog.page(number).id for number in nearest[:5]]
+    return [catalog.page(number).id for number in nearest[:_MAX_NEAR_IDS]]
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", text.casefold())
 
 
-def _listed(names: list[str]) -> str:
-    return ", ".join(map(json_text, names)).encode()[:20_000].decode(errors="ignore")
+def _quoted_list(names: list[str]) -> str:
+    return ", ".join(map(json_text, names)).encode()[:_MAX_LIST_BYTES].decode(errors="ignore")

@@ -15,7 +15,8 @@ _CAPABILITIES = {
     "prompts": {},
     "extensions": {"io.modelcontextprotocol/skills": {"directoryRead": True}},
 }
-_ONE_PAGE = ("tools/list", "resources/templates/list", "prompts/list")
+# These are never divided, so any cursor is one that this server did not give.
+_UNPAGED = ("tools/list", "resources/templates/list", "prompts/list")
 _METHODS: dict[str, Callable[[View, dict[str, Any]], dict[str, Any]]] = {
     "ping": lambda view, params: {},
     "tools/list": offer.list_tools,
@@ -31,7 +32,7 @@ _METHODS: dict[str, Callable[[View, dict[str, Any]], dict[str, Any]]] = {
 
 
 def dispatch(view: View, call: Call) -> dict[str, Any]:
-    if call.method in _ONE_PAGE and call.params.get("cursor") is not None:
+    if call.method in _UNPAGED and call.params.get("cursor") is not None:
         raise cursors.CursorError
     match call.method:
         case "server/discover":

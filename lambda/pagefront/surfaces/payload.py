@@ -6,6 +6,7 @@ import json
 # A response may have 6 MiB. The rest is room for headers, and for an id as long as a request.
 _MAX_ENCODED_BYTES = 6 * 1024 * 1024 - 540 * 1024
 _SURELY_FITS = _MAX_ENCODED_BYTES // 6  # JSON escapes a control character to six bytes.
+_MOST_GROWTH = 8  # Content is escaped twice: in its result, and in the function's reply.
 
 
 def encode_body(body: bytes, *, is_text: bool) -> tuple[str, bool]:
@@ -21,7 +22,7 @@ def fits(body: bytes) -> bool:
 
 def may_not_fit(size: int) -> bool:
     """Whether content of this size is worth encoding to find out."""
-    return size * 8 > _MAX_ENCODED_BYTES
+    return size * _MOST_GROWTH > _MAX_ENCODED_BYTES
 
 
 def _base64_size(body: bytes) -> int:

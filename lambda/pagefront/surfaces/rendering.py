@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from html import escape
-from itertools import accumulate
 
 import nh3
 import pyromark
@@ -27,14 +26,16 @@ _OPTIONS = (
 )
 # Less those that would pass for the frame around the text, and images, which would call other hosts.
 _TAGS = (nh3.ALLOWED_TAGS | {"tfoot"}) - {"img", "map", "area", "nav", "header", "footer", "article"}
-_UNKNOWN_TAG = re.compile(rf"<(?!(?:{'|'.join(sorted(_TAGS))})[\s/>])(?=([a-z][\w.:-]*+))", re.IGNORECASE)
+_OPENING_TAG = re.compile(r"<([a-zA-Z][\w.:-]*+)")
 _CLOSING_TAG = re.compile(r"</([a-zA-Z][\w.:-]*+)")
-_NESTING_TAG = re.compile(r"<(/?)(?!(?:p|li|d[dt]|t[dhr]|w?br|hr|col)\b)[a-z]", re.IGNORECASE)
+# These need no closing tag, so they say nothing of the depth.
+_NOT_NESTING = {"p", "li", "dd", "dt", "td", "th", "tr", "br", "wbr", "hr", "col"}
+_ANY_TAG = re.compile(r"<(/?)([a-zA-Z][\w.:-]*+)")
 _IMAGE = re.compile(r"<img\s[^<>]*+>", re.IGNORECASE)
 _IMAGE_ATTRIBUTE = re.compile(r"""\s(src|alt)=(?:"([^"]*+)"|'([^']*+)')""")
 # What is before a heading's text on its line: the marks of quotes and lists, and its own.
 _BEFORE_HEADING = re.compile(rb"(?:[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*+(?:#{1,6}+[ \t]++)?")
-_HEADING_ID = re.compile(r"(?:\\?\{[:% ]*+(?:#|\.|id=)[^{}<>]*+\}|\[#[^\s\[\]]++\]) *+(?=</h[1-6]>)")
+_HEADING_ID = re.compile(r"[{[](?:(?<=\{)[:% ]*+(?:#|\.|id=)[^{}<>]*+\}|#[^\s\[\]]++\]) *+(?=</h[1-6]>)")
 
 
 def page_html(title: str, markdown: bytes, sections: Sequence[Section]) -> str | None:
@@ -102,15 +103,23 @@ def _image_link(image: re.Match[str]) -> str:
 
 def _with_stray_tags_as_text(html: str) -> str:
     """What is never closed is prose, as in Vec<T> or "a <script> tag". The cleaner would drop it, or more."""
-    closed = cache(lambda: set(_CLOSING_TAG.findall(html)))
-    return _UNKNOWN_TAG.sub(lambda tag: "<" if tag[1] in closed() else "&lt;", html)
+    unknown = {name for name in set(_OPENING_TAG.findall(html)) if name.lower() not in _TAGS}
+    stray = unknown and unknown - set(_CLOSING_TAG.findall(html))
+    return (
+        _OPENING_TAG.sub(lambda tag: escape(tag[0]) if tag[1] in stray else tag[0], html) if stray else html
+    )
 
 
 def _is_too_deep(html: str) -> bool:
-    if html.count("<") <= _MAX_DEPTH:
+    if html.count("<") - html.count("</") <= _MAX_DEPTH:  # Too few opening tags for that.
         return False
-    steps = (-1 if slash else 1 for slash in _NESTING_TAG.findall(html))
-    return max(accumulate(steps, lambda depth, step: max(0, depth + step)), default=0) > _MAX_DEPTH
+    depth = 0
+    for slash, name in _ANY_TAG.findall(html):
+        if name.lower() not in _NOT_NESTING:
+            depth = max(0, depth - 1) if slash else depth + 1
+            if depth > _MAX_DEPTH:
+                return True
+    return False
 
 
 @cache

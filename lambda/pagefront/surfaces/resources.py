@@ -10,7 +10,7 @@ from pagefront.surfaces import article, cursors, skills
 from pagefront.surfaces.lookup import PAGE_URI
 from pagefront.surfaces.view import View
 
-_PAGE_SIZE = 100
+_PAGE_SIZE = 100  # Tens of kilobytes: few round trips, and each is quick.
 
 
 def list_resources(view: View, params: dict[str, Any]) -> dict[str, Any]:

@@ -16,6 +16,7 @@ from pagefront.surfaces.view import View
 SKILL_URI = "skill://"
 INDEX_URI = "skill://index.json"
 _INDEX_SCHEMA = "https://schemas.agentskills.io/discovery/0.2.0/schema.json"
+# Of one reply of a list. An entry names each of its skill's files, so a count alone would not bound the size.
 _PAGE_SKILLS = 100
 _PAGE_BYTES = 400_000
 # By extension, and from a table of our own: the host's table differs from machine to machine.

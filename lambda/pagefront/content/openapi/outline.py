@@ -17,6 +17,8 @@ _TOP_DESCRIPTION, _INNER_DESCRIPTION = 2000, 500
 
 @dataclass
 class Entry:
+    """One line of the list, with the schema whose members may follow it."""
+
     line: str
     schema: Node
     path: str  # From the top of the body, such as items[].price.

@@ -47,10 +47,10 @@ def examples(media: Node, hidden: str = "") -> Iterator[tuple[str, Any]]:
 
 
 def _in_url(text: str) -> str:
-    """A placeholder stays readable. Brackets do not, because curl would expand them."""
-    return quote(
-        text, safe="{} " if re.fullmatch(r"\{[^{}\"]*\}", text) else ",:$" + "{}" * text.endswith("}]")
-    )
+    """A placeholder stays readable, and an example that its author has encoded stays as it is."""
+    if re.fullmatch(r'\{[^{}"]*\}|(?:[\w.~,:-]|%[0-9A-F]{2})+', text, re.ASCII):
+        return text
+    return quote(text, safe=",:$" + "{}" * text.endswith("}]"))  # curl would expand brackets.
 
 
 def _pairs(parameter: Node) -> list[tuple[str, str]]:

@@ -19,7 +19,7 @@ from pagefront.surfaces.tools.collection import known_values
 from pagefront.surfaces.view import View
 
 _ENVELOPE_BYTES = 300  # For total and nextCursor.
-_NEAR_VALUES = 5
+_NEAR_VALUES = 5  # Enough to choose from.
 _NEAR_ENOUGH = 0.3  # Low, so that 7 is offered 007.
 
 

@@ -13,6 +13,10 @@ from pagefront.surfaces.tools import schema
 from pagefront.surfaces.tools.tool import Tool
 from pagefront.surfaces.view import View
 
+# Escaping lengthens the text, so it is cut again until it fits. Each try aims this much lower, so that few
+# are needed, and none goes below the least.
+_MARGIN_BYTES, _LEAST_BYTES = 100, 1000
+
 
 def tool(site: Manifest) -> Tool:
     properties = {"id": schema.text("The id of a search result, or the page's URL.")}
@@ -50,6 +54,6 @@ def _run(view: View, arguments: Arguments) -> dict[str, Any]:
         result["text"] = text = article.part(
             view.release, page, None, offset, next_call, head="", limit=limit
         )
-        if (escaped := len(json_bytes(text)) - 2) <= room or limit < 1000:
+        if (escaped := len(json_bytes(text)) - 2) <= room or limit < _LEAST_BYTES:
             return result
-        limit = min(limit, len(text.encode())) * room // escaped - 100
+        limit = min(limit, len(text.encode())) * room // escaped - _MARGIN_BYTES
