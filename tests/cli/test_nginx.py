@@ -12,7 +12,9 @@ import pytest
 from click.testing import CliRunner
 
 from pagefront_cli.main import main
+from tests.infra.shapes import SHAPES
 from tests.rehearsal.loopback import fetch
+from tests.rehearsal.site import rehearse
 from tests.support.harbour import ACCEPTS, BROWSER, FILES, OTHER_PATHS, PAGES
 from tests.support.serving import PATIENCE, leave_out, run, serving
 
@@ -99,6 +101,22 @@ def test_verify_passes_through_nginx(site):
     for check in ("pages negotiate", "cited pages are public", "skill digests", "agents are let in"):
         assert f"passed   {check}" in result.output
     assert "uninitialized" not in log.read_text()
+
+
+def test_verify_passes_through_nginx_in_front_of_pagefronts_own_distribution(site):
+    with rehearse(**SHAPES["behind a proxy"]) as deployed:
+        deployed.publish(FILES | {"site.toml": ""})  # With no url, its pages are cited at their markdown.
+        printed = deployed.run("routes", "--for", "nginx").stdout
+        assert f"proxy_set_header Host {deployed.cloudfront.domain};" in printed
+        assert "deploy first" in deployed.run("routes", "--for", "nginx", "--routes", "feed").stderr
+        printed = deployed.run(
+            "routes", "--for", "nginx", "--origin", deployed.url, "--public-url", site.url
+        ).stdout
+        with site.nginx(printed + "location /docs/tides/ { return 401; }"):
+            assert failures(site).keys() == {"cited pages are public"}
+        with site.nginx(printed):
+            result = pagefront("verify", site.url, "--function-url", deployed.function_url)
+    assert "0 failed, 0 skipped" in result.output, result.output
 
 
 def test_a_page_is_markdown_only_for_those_who_prefer_it(site):

@@ -72,7 +72,7 @@ def negotiation(endpoint: Endpoint) -> str:
     if not endpoint.mount.has("markdown"):
         raise NotApplicable("markdown is not among the routes")
     below = (url for url in _cited_urls(endpoint) if url.startswith(f"{endpoint.base}/"))
-    pages = (_as_a_browser(endpoint, url) for url in below if not url.endswith(".md"))
+    pages = (_as_a_browser(endpoint, _likely_page(endpoint, url) or url) for url in below)
     url = next((url for url, reply in pages if reply.status == 200), None)
     if not url:
         raise NotApplicable(f"no page that opens is cited under {endpoint.base}/")
@@ -104,8 +104,11 @@ def cited_pages(endpoint: Endpoint, find_served: Callable[[], Mapping[str, str] 
         opened = {url: _as_a_browser(endpoint, url) for url in asked}
     except UnreachableError as error:
         raise NotApplicable(str(error)) from None
+    likely = (_as_a_browser(endpoint, page) for url in asked if (page := _likely_page(endpoint, url)))
+    # These are guesses, and S3 says AccessDenied of a file that is not there.
+    guessed = [(url, reply) for url, reply in likely if b"<Code>AccessDenied" not in reply.data]
     endpoint.last = None  # These replies are the site's, and rightly so.
-    for url, (_, reply) in opened.items():
+    for url, reply in (*opened.values(), *guessed):
         if reply.status in (401, 403) or _leads_to_sign_in(url, reply):
             raise CheckError(f"{url} got HTTP {reply.status}, but Pagefront gives its text to anyone")
     missing = [got(url, reply) for url, (_, reply) in opened.items() if reply.status >= 400]
@@ -132,6 +135,13 @@ def _cited_urls(endpoint: Endpoint) -> Iterator[str]:
         text = endpoint.result("resources/read", uri=uri)["contents"][0]["text"]
         if cited := _CITED.search(text):
             yield endpoint.here(cited[1])
+
+
+def _likely_page(endpoint: Endpoint, url: str) -> str | None:
+    """A site with no `url` is cited at its markdown. If it is a built one, this is where its page is."""
+    if not (endpoint.is_on_owners_host and url.startswith(f"{endpoint.base}/") and url.endswith(".md")):
+        return None
+    return url.removesuffix("index.md") if url.endswith("/index.md") else f"{url.removesuffix('.md')}.html"
 
 
 def _as_a_browser(endpoint: Endpoint, url: str) -> tuple[str, Reply]:
