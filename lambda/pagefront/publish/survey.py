@@ -29,6 +29,8 @@ Remember = Callable[[Entry, Callable[[Entry], bytes]], bytes]
 
 
 class Survey(NamedTuple):
+    """What a build knows before it reads any page."""
+
     site: Site  # With its source and language decided.
     layout: Layout
 

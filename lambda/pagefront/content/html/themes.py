@@ -8,6 +8,8 @@ from functools import cache
 
 
 class Part(Enum):
+    """What an element is to a reader."""
+
     CONTENT = auto()  # The page's own text, where the theme has no <main>.
     CHROME = auto()  # Left out.
     TAB_BAR = auto()  # Holds the labels of the panels that follow it.

@@ -2,6 +2,8 @@
 
 import html
 import re
+from collections.abc import Iterator
+from itertools import chain
 
 from selectolax.lexbor import LexborNode as Node
 
@@ -39,18 +41,20 @@ _TEX_DELIMITERS = re.compile(r"^(?:\\[(\[]|\$\$?)|(?:\\[)\]]|\$\$?)$")
 
 def fenced(pre: Node) -> str:
     """Empty if there is no code."""
-    _show_diff_signs(pre)
     if not (code := _text(pre).rstrip("\n")).strip():
         return ""
     fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
     return f"{fence}{_language(pre)}\n{code}\n{fence}"
 
 
-def _show_diff_signs(pre: Node) -> None:
+def show_diff_signs(root: Node) -> None:
     """Without them, removed code would read as current. Code that only gains lines is right as it is."""
-    if removed := pre.css(selector(Part.REMOVED_LINE)):
-        for sign, lines in (("- ", removed), ("+ ", pre.css(selector(Part.ADDED_LINE)))):
-            for line in lines:
+    removed, added = selector(Part.REMOVED_LINE), selector(Part.ADDED_LINE)
+    if not root.css_first(removed):
+        return
+    for pre in (pre for pre in root.css("pre") if pre.css_first(removed)):
+        for sign, css in (("- ", removed), ("+ ", added)):
+            for line in pre.css(css):
                 line.inner_html = sign + (line.inner_html or "")
 
 
@@ -66,12 +70,17 @@ def _text(pre: Node) -> str:
 
 
 def _language(pre: Node) -> str:
-    own = [node for node in (pre.css_first("code"), pre) if node]
-    names = [tree.attribute(node, name) for node in own for name in ("data-lang", "data-language")]
-    classes = [tree.attribute(node, "class") for node in (*own, *tree.ancestors(pre, _MAX_WRAPPERS))]
-    found = [*map(_OWN_LANGUAGE_CLASS.search, classes[: len(own)]), *map(_LANGUAGE_CLASS.search, classes)]
-    name = next(filter(None, [*names, *(each[1] for each in found if each)]), "")
+    name = next(filter(None, _language_names(pre)), "")
     return name if re.fullmatch(r"[\w+#.-]{1,40}", name) and name not in _NO_LANGUAGE else ""
+
+
+def _language_names(pre: Node) -> Iterator[str]:
+    """The surest first."""
+    own = [node for node in (pre.css_first("code"), pre) if node]
+    yield from (tree.attribute(node, name) for node in own for name in ("data-lang", "data-language"))
+    around = chain(own, tree.ancestors(pre, _MAX_WRAPPERS))
+    for pattern, nodes in ((_OWN_LANGUAGE_CLASS, own), (_LANGUAGE_CLASS, around)):
+        yield from (found[1] for node in nodes if (found := pattern.search(tree.attribute(node, "class"))))
 
 
 def tex(maths: Node) -> str:
