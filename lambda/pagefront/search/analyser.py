@@ -1,7 +1,8 @@
 """Turns text into terms, in the same way for the index and for a query."""
 
 import unicodedata
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
 from typing import Literal, NamedTuple, cast
 
 import regex
@@ -16,6 +17,7 @@ _ROOT_LETTERS = {"tr": 5, "az": 5}
 _MAX_TERM = 80  # Room for a hash or a long path.
 # A chunk is what stands between spaces. Long ones seldom recur, and this many take about 60 MB.
 _MAX_CACHED_CHUNK, _MAX_CACHED_CHUNKS = 40, 400_000
+_MAX_CACHED_TOKENS = 5000  # A name recurs in many different chunks of the same few pages.
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -58,6 +60,7 @@ class Analyser:
         self._compound_size = 5 if base in _COMPOUNDING else _LONG_WORD
         self._root_letters = _ROOT_LETTERS.get(base, 0)
         self._known: dict[str, str] = {}
+        self._recent_spaced = lru_cache(_MAX_CACHED_TOKENS)(lambda token: list(self._spaced(token)))
 
     def stem(self, plain: str) -> str:
         """The term for a word in lower case and without accents."""
@@ -69,6 +72,9 @@ class Analyser:
         return " ".join([known(chunk) or self._learn(chunk) for chunk in text.split()])
 
     def terms(self, text: str) -> list[Term]:
+        return self._terms(text, self._spaced)
+
+    def _terms(self, text: str, spaced: Callable[[str], Iterable[Term]]) -> list[Term]:
         if not text.isascii():
             text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
         terms: list[Term] = []
@@ -84,7 +90,7 @@ class Analyser:
                 terms += (self._term(gram, "word") for gram in _grams(word, 3) or [word])
                 terms += (self._term(gram, "character") for gram in _grams(word, 2))
             elif token["spaced"]:
-                terms += self._spaced(word)
+                terms += spaced(word)
             else:
                 terms.append(self._term(f"={word}", "exact"))
             if text[token.start() - 1 : token.start()] in _SIGIL_ENDS and word[0].isalpha():
@@ -93,7 +99,7 @@ class Analyser:
 
     def _learn(self, chunk: str) -> str:
         # Most chunks recur, and looking one up is far quicker than analysing it.
-        terms = " ".join([term.text for term in self.terms(chunk)]) or " "
+        terms = " ".join([term.text for term in self._terms(chunk, self._recent_spaced)]) or " "
         if len(chunk) <= _MAX_CACHED_CHUNK:
             if len(self._known) >= _MAX_CACHED_CHUNKS:
                 self._known.clear()

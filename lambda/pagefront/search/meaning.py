@@ -14,7 +14,7 @@ NO_ROW = -1  # Of a passage that has no vector.
 UNIT = 127  # The length of a row.
 _QUERY_WORDS = 32  # Further words cost time, and blur the sum.
 # The parts of camelCase are words. Bare numbers are not: their tokens are single digits.
-_WORD = re.compile(r"(?:[A-Z]?[a-z]{1,24}|[A-Z]{1,24}(?![a-z]))[0-9]{0,4}")
+_WORD = re.compile(rb"[a-z]{1,24}+[0-9]{0,4}+|[A-Z](?:[a-z]{1,24}+|[A-Z]{0,23}(?![a-z]))[0-9]{0,4}+")
 _dot: Callable[[Iterable[float], Iterable[float]], float] = getattr(
     math,
     "sumprod",
@@ -29,7 +29,7 @@ def has_meaning(language: str) -> bool:
 
 def words_of(text: str) -> str:
     """Between spaces."""
-    return " ".join(_WORD.findall(text)).lower()
+    return b" ".join(_WORD.findall(text.encode("ascii", "replace"))).lower().decode()  # Bytes are quicker.
 
 
 def word_weight(rarity: float) -> float:
