@@ -27,6 +27,7 @@ CODE = """\
 ```python
 import os
 
+
 def run(handlers, event):
     return handlers[0](event)  # <!-- kept -->
 ```
