@@ -14,6 +14,8 @@ PINS = Path(__file__).parent.parent / "pins.txt"
 
 @dataclass(frozen=True)
 class Recipe:
+    """What one function's bundle is made from: its handler's module, and all that this imports."""
+
     module: str
     architecture: str
     services: tuple[str, ...] = ()

@@ -15,6 +15,8 @@ ROOT = Path(pagefront.__file__).parent.parent
 
 @dataclass(frozen=True)
 class Closure:
+    """All that a module can come to import, directly or through others."""
+
     files: dict[str, bytes]
     """By their path in a bundle."""
     outside: set[str]

@@ -42,9 +42,9 @@ class Output:
         for row in rows:
             self._catalog.execute(f"INSERT OR IGNORE INTO {table} VALUES ({', '.join('?' * len(row))})", row)
 
-    def finish(self, site: Manifest) -> Manifest:
+    def finish(self, manifest: Manifest) -> Manifest:
         """Gives the manifest, with what a server must know before it fetches anything."""
-        files, facts = self.index.finish(site.language)
+        files, facts = self.index.finish(manifest.language)
         sizes = {path.name: path.stat().st_size for path in files}
         with (self.private / keys.INDEX).open("wb") as joined:
             for path in files:
@@ -52,13 +52,13 @@ class Output:
                     shutil.copyfileobj(file, joined)
                 path.unlink()
         self.insert(
-            "facts", ((name, json.dumps(value)) for name, value in {**facts, "pages": site.pages}.items())
+            "facts", ((name, json.dumps(value)) for name, value in {**facts, "pages": manifest.pages}.items())
         )
         self._catalog.commit()
         self.close()
         with self._catalog_file.open("rb") as file, gzip.open(self.private / keys.CATALOG, "wb", 6) as packed:
             shutil.copyfileobj(file, packed)
-        return site._replace(
+        return manifest._replace(
             format=FORMAT,
             languages=tuple(facts["passages"]),
             full_text_bytes=(self.public / keys.FULL_TEXT).stat().st_size,

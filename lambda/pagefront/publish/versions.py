@@ -19,6 +19,8 @@ _RELEASED_NAMES = ("latest", "stable")
 
 
 class Versioned(NamedTuple):
+    """A page's version, and what ties it to its other versions."""
+
     version: str
     page: str  # What the same page is called in every version.
 

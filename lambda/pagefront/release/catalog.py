@@ -20,6 +20,8 @@ def sort_key(date: str | None, page_id: str) -> tuple[int, str]:
 
 
 class Catalog:
+    """The SQLite database of a release's pages and skills: all but their text."""
+
     def __init__(self, path: Path) -> None:
         import sqlite3  # Here, so that a cold start's first tools/list does not pay for it.
 

@@ -15,6 +15,8 @@ FAILED_BUILD_PATH = "."
 
 
 class Manifest(NamedTuple):
+    """What is known of a release without fetching any of it."""
+
     id: str = ""  # Empty until something is published.
     listing: str = ""  # A digest of the source files that it was built from.
     recipe: str = ""  # A digest of the builder and its settings.

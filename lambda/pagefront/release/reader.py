@@ -28,6 +28,8 @@ _TEXT = "text"
 
 
 class Piece(NamedTuple):
+    """A stretch of the pack, which is every page's markdown end to end."""
+
     start: int
     length: int
     checksum: int  # CRC-32.
@@ -38,6 +40,8 @@ class ScratchError(StoreError):
 
 
 class Release:
+    """Fetches each of its objects once, into a temporary folder that goes when it is closed."""
+
     def __init__(self, store: Reader, pointer: Pointer, scratch: Path) -> None:
         self.pointer = pointer
         self.manifest = pointer.release
@@ -91,22 +95,22 @@ class Release:
         # Imported here, so that only a search pays for the threads and the engine.
         from pagefront.release.download import meanwhile, part_downloads
 
-        site = self.manifest
-        sizes = dict(zip(site.index_files, site.index_sizes, strict=False))
-        if site.format == 1:
+        manifest = self.manifest
+        sizes = dict(zip(manifest.index_files, manifest.index_sizes, strict=False))
+        if manifest.format == 1:
             sizes = self.catalog.facts["index_files"]
         with self._new_folder() as folder:
             tasks = [
                 lambda: self.catalog,
-                *part_downloads(self._store, self._key(keys.INDEX), sizes, site.index_checksums, folder),
+                *part_downloads(self._store, self._key(keys.INDEX), sizes, manifest.index_checksums, folder),
                 *part_downloads(
-                    self._store, self._key(keys.PACK), {_TEXT: site.early_text_bytes}, (), folder
+                    self._store, self._key(keys.PACK), {_TEXT: manifest.early_text_bytes}, (), folder
                 ),
             ]
             with meanwhile(tasks):
                 from pagefront.search.index import SearchIndex
-            index = SearchIndex(folder, self.catalog.facts, site.language)
-            if site.early_text_bytes:
+            index = SearchIndex(folder, self.catalog.facts, manifest.language)
+            if manifest.early_text_bytes:
                 with (folder / _TEXT).open("rb") as file:
                     self._text = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             return index

@@ -49,6 +49,8 @@ class PageRecord(NamedTuple):
 
 
 class Section(NamedTuple):
+    """A heading, and the text from there to the next heading that is not below it."""
+
     anchor: str
     heading: str
     level: int

@@ -18,6 +18,8 @@ class ConflictError(StoreError):
 
 
 class Entry(NamedTuple):
+    """An object, as a listing gives it."""
+
     key: str
     size: int
     etag: str
@@ -39,6 +41,8 @@ class Reader(Protocol):
 
 
 class Store(Reader, Protocol):
+    """What the indexer and the commands need too."""
+
     def get(self, key: str, if_match: str | None = None) -> tuple[bytes, str]: ...
 
     def put(self, key: str, file: Path) -> None: ...

@@ -44,6 +44,8 @@ _INVISIBLE = regex.compile(r"[\u00ad\u200c\u200d\u2060\u0640\ufe0f]")
 
 
 class Term(NamedTuple):
+    """What the index is searched by. A word may give several."""
+
     text: str
     kind: Literal["word", "part", "root", "exact", "gram", "character"]
     source: str  # What it stands for, the same in every language.

@@ -25,6 +25,8 @@ _COMPLETIONS = 3  # As auth stands for authentication, authorization and author.
 
 
 class Match(NamedTuple):
+    """A passage that has some of the query's terms."""
+
     score: float
     address: DocAddress
     row: int  # Of its vector.

@@ -26,6 +26,8 @@ class Hit(NamedTuple):
 
 
 class Found(NamedTuple):
+    """The outcome of a search. `corrections` has each typo, with the word that it was read as."""
+
     hits: list[Hit] = []  # noqa: RUF012 - never changed.
     is_weak: bool = False  # There are hits, but even the best lacks much of the query.
     corrections: Mapping[str, str] = {}

@@ -38,6 +38,8 @@ def word_weight(rarity: float) -> float:
 
 
 class Meaning:
+    """The vectors of one release's passages."""
+
     def __init__(self, folder: Path, dimensions: int) -> None:
         self._dimensions = dimensions
         self._rows = memoryview(mapped(folder / VECTORS_FILE)).cast("b")

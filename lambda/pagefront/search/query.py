@@ -34,6 +34,8 @@ _SERIES = re.compile(r"=\d+\.\d+")
 
 
 class Weighted(NamedTuple):
+    """A term, and what it is worth to the query."""
+
     term: str
     weight: float
     boost: float  # The weight, over the rarity in all languages that the engine multiplies by.

@@ -8,6 +8,8 @@ _LIGHTEST, _HEAVIEST = 0.1, 10.0
 
 
 class PageKeys(NamedTuple):
+    """What a page is filtered, grouped and weighed by. Each of its passages carries them."""
+
     number: int
     id_rank: int
     group: int  # Pages that share one are a single hit, as translations and versions are.

@@ -4,6 +4,8 @@ from typing import NamedTuple
 
 
 class Scope(NamedTuple):
+    """The pages that a call's filters leave. By default, all."""
+
     before: int | None = None  # Pages are numbered newest first, so `since` is an upper bound.
     id_ranks: tuple[int, int] | None = None  # An id prefix is a range in id order, end excluded.
     labels: tuple[str, ...] = ()  # A page must have them all.

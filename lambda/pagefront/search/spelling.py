@@ -12,6 +12,8 @@ _ALPHABETS = ("abcdefghijklmnopqrstuvwxyz", "абвгдежзийклмнопр�
 
 
 class Guess(NamedTuple):
+    """A word that may have been meant, and its term."""
+
     word: str  # For an abbreviation, the word as typed.
     term: str
 

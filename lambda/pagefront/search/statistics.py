@@ -9,6 +9,8 @@ from pagefront.search.meaning import has_meaning
 
 
 class Statistics:
+    """Each language's analyser, and the counts that a term's rarity follows from."""
+
     def __init__(
         self, passages: Mapping[str, int], site_language: str, frequency: Callable[[str, str], int]
     ) -> None:

@@ -15,6 +15,8 @@ _MAX_NAMED = 40  # Values in a description, which a model reads with every promp
 
 
 class Filter(NamedTuple):
+    """An argument: how it is described, how it is read, and how it narrows a scope."""
+
     name: str
     describe: Callable[[Manifest], str]  # Empty on a site that has no use for it.
     narrow: Callable[[Scope, Release, str], Scope]
@@ -61,36 +63,36 @@ def _named(values: tuple[str, ...]) -> str:
 
 
 _FILTERS = (
-    Filter(
-        "since", lambda site: "Only pages dated on or after this day, as YYYY-MM-DD.", _since, Arguments.day
-    ),
-    Filter("tag", lambda site: "Only pages with this tag.", _tag),
-    Filter(
-        "prefix", lambda site: 'Only pages whose id starts with this, such as a folder: "blog/".', _prefix
-    ),
+    Filter("since", lambda _: "Only pages dated on or after this day, as YYYY-MM-DD.", _since, Arguments.day),
+    Filter("tag", lambda _: "Only pages with this tag.", _tag),
+    Filter("prefix", lambda _: 'Only pages whose id starts with this, such as a folder: "blog/".', _prefix),
     Filter(
         "language",
-        lambda site: f"Only pages in this language: {_named(site.languages) or site.language}.",
+        lambda manifest: f"Only pages in this language: {_named(manifest.languages) or manifest.language}.",
         _language,
     ),
     Filter(
         "version",
-        lambda site: (
-            f"Only pages of this version of the docs: {_named(site.versions)}." if site.versions else ""
+        lambda manifest: (
+            f"Only pages of this version of the docs: {_named(manifest.versions)}."
+            if manifest.versions
+            else ""
         ),
         _version,
     ),
 )
 
 
-def properties(site: Manifest) -> dict[str, Schema]:
+def properties(manifest: Manifest) -> dict[str, Schema]:
     # Some clients make their model fill in every argument.
-    return {each.name: text(f"{each.describe(site)} Empty means no filter.") for each in _offered(site)}
+    return {
+        each.name: text(f"{each.describe(manifest)} Empty means no filter.") for each in _offered(manifest)
+    }
 
 
-def version_field(site: Manifest) -> dict[str, Schema]:
+def version_field(manifest: Manifest) -> dict[str, Schema]:
     """For the schema of a page in a result."""
-    return {"version": TEXT} if site.versions else {}
+    return {"version": TEXT} if manifest.versions else {}
 
 
 def scope(release: Release, arguments: Arguments) -> Scope:
@@ -101,5 +103,5 @@ def scope(release: Release, arguments: Arguments) -> Scope:
     return narrowed
 
 
-def _offered(site: Manifest) -> list[Filter]:
-    return [each for each in _FILTERS if each.describe(site)]
+def _offered(manifest: Manifest) -> list[Filter]:
+    return [each for each in _FILTERS if each.describe(manifest)]

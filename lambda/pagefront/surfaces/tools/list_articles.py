@@ -14,17 +14,21 @@ from pagefront.surfaces.view import View
 _LIMIT, _MAX_LIMIT = 25, 100  # A hundred entries are about as much as one result may hold.
 
 
-def tool(site: Manifest) -> Tool:
+def tool(manifest: Manifest) -> Tool:
     details = {"description": schema.TEXT, "date": schema.TEXT, "tags": schema.array(schema.TEXT)}
-    details |= filters.version_field(site)
+    details |= filters.version_field(manifest)
     return Tool(
         name="list_articles",
         title="List pages",
         summary="The pages, newest first, by date, tag, folder or language.",
-        description=f"List the pages of {site.title}, newest first, without their text. "
+        description=f"List the pages of {manifest.title}, newest first, without their text. "
         "Use it to see what is recent, or what is in a folder or has a tag.",
         input_schema=schema.record(
-            {"limit": schema.limit(_LIMIT, _MAX_LIMIT), "cursor": schema.cursor(), **filters.properties(site)}
+            {
+                "limit": schema.limit(_LIMIT, _MAX_LIMIT),
+                "cursor": schema.cursor(),
+                **filters.properties(manifest),
+            }
         ),
         output_schema=schema.listing("articles", schema.texts("id", "title", "url", "language", **details)),
         run=_run,

@@ -22,20 +22,21 @@ _SHORTENED_PASSAGE = 200  # Enough to tell whether the page is worth opening.
 _MAX_LANGUAGES = 40
 
 
-def tool(site: Manifest) -> Tool:
-    subject = f"{site.title}: {site.description.rstrip('.')}." if site.description else f"{site.title}."
+def tool(manifest: Manifest) -> Tool:
+    title, description = manifest.title, manifest.description
+    subject = f"{title}: {description.rstrip('.')}." if description else f"{title}."
     more = " If it has continues, its section goes on"
-    more += ": pass its id and section to get_article." if "get_article" in site.tools else "."
-    if site.versions:
-        more += f" Unless you name a version, a page comes once, from {site.versions[0]} if that has it."
+    more += ": pass its id and section to get_article." if "get_article" in manifest.tools else "."
+    if manifest.versions:
+        more += f" Unless you name a version, a page comes once, from {manifest.versions[0]} if that has it."
     query = "A question or keywords, in the language of the pages. Plain text: there are no operators."
     properties = {
         "query": {**schema.text(query), "maxLength": MAX_TEXT_CHARACTERS},
         "limit": schema.limit(_LIMIT, _MAX_LIMIT),
-        **filters.properties(site),
+        **filters.properties(manifest),
     }
-    details = {"date": schema.TEXT, **filters.version_field(site), "continues": {"type": "boolean"}}
-    details |= {"language": schema.TEXT} if len(site.languages) > 1 else {}
+    details = {"date": schema.TEXT, **filters.version_field(manifest), "continues": {"type": "boolean"}}
+    details |= {"language": schema.TEXT} if len(manifest.languages) > 1 else {}
     hit = schema.texts("id", "title", "url", "heading", "section", "text", **details)
     return Tool(
         name="search",
@@ -59,8 +60,8 @@ def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     found = index.search(query, limit, scope, lambda number: page_of(number).title)
     hits = [(page_of(number), shown) for number, shown in found.hits]
     texts = release.read_together([Piece(page.start + s.start, s.length, s.checksum) for page, s in hits])
-    site = release.manifest
-    results = [_result(site, page, shown, text) for (page, shown), text in zip(hits, texts, strict=True)]
+    manifest = release.manifest
+    results = [_result(manifest, page, shown, text) for (page, shown), text in zip(hits, texts, strict=True)]
     note = _corrections(found.corrections) if results else _advice(release, scope)
     answer = {"results": results, **({"note": note} if note else {})}
     _shorten(results, len(json_bytes(answer)) - MAX_RESULT_BYTES)
@@ -68,9 +69,9 @@ def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     return answer
 
 
-def _result(site: Manifest, page: PageRecord, shown: Shown, markdown: bytes) -> dict[str, Any]:
+def _result(manifest: Manifest, page: PageRecord, shown: Shown, markdown: bytes) -> dict[str, Any]:
     details = {"date": page.date, "version": page.version}
-    details |= {"language": page.language} if len(site.languages) > 1 else {}
+    details |= {"language": page.language} if len(manifest.languages) > 1 else {}
     return {
         "id": page.id,
         "title": page.title,
@@ -101,10 +102,10 @@ def _corrections(corrections: Mapping[str, str]) -> str:
 
 
 def _advice(release: Release, scope: Scope) -> str:
-    site = release.manifest
+    manifest = release.manifest
     if scope != Scope():
-        passing = f"{release.catalog.count(scope):,} of the {site.pages:,} pages"
+        passing = f"{release.catalog.count(scope):,} of the {manifest.pages:,} pages"
         return f"Only {passing} pass these filters. Try again without them."
-    languages = ", ".join(site.languages[:_MAX_LANGUAGES]) or site.language
-    browse = ", or call list_articles to see what there is" if "list_articles" in site.tools else ""
+    languages = ", ".join(manifest.languages[:_MAX_LANGUAGES]) or manifest.language
+    browse = ", or call list_articles to see what there is" if "list_articles" in manifest.tools else ""
     return f"No page has any of these words. Try others, in a language of the site ({languages}){browse}."
