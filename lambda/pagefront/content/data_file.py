@@ -32,6 +32,8 @@ class Row(NamedTuple):
 
 
 class Table(NamedTuple):
+    """A file's rows, with what it takes to read their values and to name their places."""
+
     rows: list[Row]
     line_of: Callable[[int], int]  # Takes a row's position.
     # Spreadsheets save with semicolons where the comma is the decimal mark.

@@ -15,14 +15,14 @@ _MAX_TEXT = 100  # The card's schema allows no more in a title or a description.
 
 
 def server_card(view: View) -> dict[str, Any]:
-    site = view.release.manifest
+    manifest = view.release.manifest
     remote = {"type": "streamable-http", "url": view.url(routes.MCP)}
     return {
         "$schema": "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json",
         **view.server_info,  # A client may check one against the other.
-        "title": _shortened(site.title),
-        "description": _shortened(site.description or f"Search and read {site.title}"),
-        "websiteUrl": f"{site.url or view.base_url}/",
+        "title": _shortened(manifest.title),
+        "description": _shortened(manifest.description or f"Search and read {manifest.title}"),
+        "websiteUrl": f"{manifest.url or view.base_url}/",
         "remotes": [{**remote, "supportedProtocolVersions": view.policy.versions}],
     }
 

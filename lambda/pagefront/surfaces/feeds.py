@@ -11,18 +11,20 @@ _FEED_ITEMS = 50  # More than a reader that polls daily could miss.
 
 
 def json_feed(view: View, number: int) -> dict[str, Any] | None:
-    site = view.release.manifest
+    manifest = view.release.manifest
     pages = pages_on(view.release, number, _FEED_ITEMS)
     if pages is None:
         return None
     feed = {
         "version": "https://jsonfeed.org/version/1.1",
-        "title": site.title,
-        "description": site.description,
-        "home_page_url": f"{site.url or view.base_url}/",
+        "title": manifest.title,
+        "description": manifest.description,
+        "home_page_url": f"{manifest.url or view.base_url}/",
         "feed_url": view.url(routes.FEED),
-        "language": site.language,
-        "next_url": f"{view.url(routes.FEED)}?page={number + 1}" if site.pages > number * _FEED_ITEMS else "",
+        "language": manifest.language,
+        "next_url": f"{view.url(routes.FEED)}?page={number + 1}"
+        if manifest.pages > number * _FEED_ITEMS
+        else "",
     }
     return {**_filled(feed), "items": [_item(view, page) for page in pages]}
 

@@ -11,6 +11,8 @@ _MAX_DOMAIN = 130
 
 
 class Identity(NamedTuple):
+    """Who publishes a server, and its name among theirs."""
+
     domain: str
     name: str
 

@@ -41,8 +41,8 @@ def landing(view: View, query_string: str = "") -> Response | None:
 
 
 def _front_page(view: View, listings: dict[str, _Listing], query: str) -> Response:
-    site = view.release.manifest
-    can_search = "search" in site.tools and view.release.published
+    manifest = view.release.manifest
+    can_search = "search" in manifest.tools and view.release.published
     status = results = ""
     if query and can_search:
         from pagefront.surfaces.landing_search import search  # Here, as only a search needs the renderer.
@@ -50,8 +50,8 @@ def _front_page(view: View, listings: dict[str, _Listing], query: str) -> Respon
         status, results = search(view, query)
     name = view.identity.name
     body = template("landing.html").substitute(
-        title=escape(site.title),
-        description=escape(site.description),
+        title=escape(manifest.title),
+        description=escape(manifest.description),
         offer=_offer(view, listings),
         endpoint=escape(view.mount.at(routes.MCP)),
         search_hidden="" if can_search else " hidden",
@@ -72,16 +72,16 @@ def _front_page(view: View, listings: dict[str, _Listing], query: str) -> Respon
         footer=html_pages.footer(view),
     )
     head = html_pages.NO_INDEX if query else ""
-    return html_pages.respond(site.title, body, head=head, script=template("landing.js").template)
+    return html_pages.respond(manifest.title, body, head=head, script=template("landing.js").template)
 
 
 def _offer(view: View, listings: dict[str, _Listing]) -> str:
     if not view.release.published:
         return NOT_PUBLISHED
-    site = view.release.manifest
+    manifest = view.release.manifest
     counts = [f'<a href="#{name}">{counted(each.total, each.noun)}</a>' for name, each in listings.items()]
     has = " and ".join(filter(None, [", ".join(counts[:-1]), *counts[-1:]])) or "no pages"
-    home = f' <a href="{escape(site.url)}/">Visit the site</a>.' if site.url else ""
+    home = f' <a href="{escape(manifest.url)}/">Visit the site</a>.' if manifest.url else ""
     if view.mount.offers(routes.LLMS):
         home += (
             f' Agents without MCP can start at <a href="{escape(view.mount.at(routes.LLMS))}">llms.txt</a>.'
@@ -129,9 +129,9 @@ def _list_url(view: View, listing: _Listing) -> str:
 
 def _listings(view: View) -> dict[str, _Listing]:
     """Those that are not empty, by the name that `list` takes."""
-    release, site = view.release, view.release.manifest
-    tools = [_row(name, tool.summary) for name, tool in offered_tools(site).items()]
-    prompts = [_row(prompt.name, prompt.description) for prompt in site.prompts]
+    release, manifest = view.release, view.release.manifest
+    tools = [_row(name, tool.summary) for name, tool in offered_tools(manifest).items()]
+    prompts = [_row(prompt.name, prompt.description) for prompt in manifest.prompts]
 
     def skill_rows(first: int, count: int) -> list[str]:
         shown = skills.published_skills(release, limit=first + count)[first:]
@@ -145,10 +145,10 @@ def _listings(view: View) -> dict[str, _Listing]:
         ]
 
     listings = [
-        _Listing("page", site.pages, page_rows),
+        _Listing("page", manifest.pages, page_rows),
         _Listing("tool", len(tools), lambda first, count: tools[first : first + count]),
         _Listing("prompt", len(prompts), lambda first, count: prompts[first : first + count]),
-        _Listing("skill", site.skills, skill_rows),
+        _Listing("skill", manifest.skills, skill_rows),
     ]
     return {f"{listing.noun}s": listing for listing in listings if listing.total}
 

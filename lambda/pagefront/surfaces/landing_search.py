@@ -14,6 +14,8 @@ _OPENING_HEADING = re.compile(r"\A#{1,6} .*\n*")
 
 
 class Results(NamedTuple):
+    """What a search puts on the page: the line that is announced, and the list under it."""
+
     status: str  # As text.
     items: str  # As HTML.
 

@@ -23,12 +23,12 @@ _SPECIAL = re.compile(f"[{re.escape(''.join(_ESCAPES))}]")
 
 def llms_text(view: View, number: int) -> str | None:
     """The part with this number, or None if there is none."""
-    site = view.release.manifest
+    manifest = view.release.manifest
     pages = pages_on(view.release, number, _LINKS)
     if pages is None:
         return None
-    summary = site.description or f"The pages of {site.title}."
-    blocks = [f"# {_escaped(site.title)}", f"> {_escaped(summary)}", _about(view)]
+    summary = manifest.description or f"The pages of {manifest.title}."
+    blocks = [f"# {_escaped(manifest.title)}", f"> {_escaped(summary)}", _about(view)]
     sections = {name: [_page_link(view, page) for page in group] for name, group in _divided(pages).items()}
     full_text = _link("Full text", view.url(routes.LLMS_FULL), "every page in one file")
     sections |= {"More pages": _later_parts(view, number), "Optional": [full_text]}

@@ -45,15 +45,19 @@ def dispatch(view: View, call: Call) -> dict[str, Any]:
 
 
 def _introduction(view: View) -> dict[str, Any]:
-    site = view.release.manifest
-    how = "Call search first, answer from its passages" if "search" in site.tools else "Answer from its pages"
-    default = f"The pages of {site.title}. {site.description} {how}, and cite each url that you use."
-    if site.collections:
+    manifest = view.release.manifest
+    how = (
+        "Call search first, answer from its passages"
+        if "search" in manifest.tools
+        else "Answer from its pages"
+    )
+    default = f"The pages of {manifest.title}. {manifest.description} {how}, and cite each url that you use."
+    if manifest.collections:
         default += (
-            f" To find items by their fields, call {' or '.join(each.tool for each in site.collections)}."
+            f" To find items by their fields, call {' or '.join(each.tool for each in manifest.collections)}."
         )
-    instructions = site.instructions or " ".join(default.split())
+    instructions = manifest.instructions or " ".join(default.split())
     return {
         "capabilities": _CAPABILITIES,
-        "instructions": instructions if site.id else offer.NOT_PUBLISHED,
+        "instructions": instructions if manifest.id else offer.NOT_PUBLISHED,
     }

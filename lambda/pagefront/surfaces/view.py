@@ -35,8 +35,8 @@ class View:
 
     @property
     def identity(self) -> Identity:
-        site = self.release.manifest
-        return identify(site.name, site.url or self.base_url)
+        manifest = self.release.manifest
+        return identify(manifest.name, manifest.url or self.base_url)
 
     @property
     def server_info(self) -> dict[str, str]:

@@ -189,9 +189,11 @@ def _card(view: View, request: Request) -> Response:
 
 
 def _full_text(view: View, request: Request) -> Response:
-    site = view.release.manifest
-    if site.full_text_bytes > _MAX_INLINE_BYTES:
-        return Response(302, {"location": view.base_url + keys.public_path(site.public_id, keys.FULL_TEXT)})
+    manifest = view.release.manifest
+    if manifest.full_text_bytes > _MAX_INLINE_BYTES:
+        return Response(
+            302, {"location": view.base_url + keys.public_path(manifest.public_id, keys.FULL_TEXT)}
+        )
     return Response(200, {"content-type": _PLAIN}, view.release.read_full_text())
 
 

@@ -32,6 +32,8 @@ class OperationError(Exception):
 
 
 class Layer(NamedTuple):
+    """One value as it was written, before its reference is followed."""
+
     value: Any
     base: str  # What its references are relative to.
 

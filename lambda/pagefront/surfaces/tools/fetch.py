@@ -18,13 +18,13 @@ from pagefront.surfaces.view import View
 _MARGIN_BYTES, _LEAST_BYTES = 100, 1000
 
 
-def tool(site: Manifest) -> Tool:
+def tool(manifest: Manifest) -> Tool:
     properties = {"id": schema.text("The id of a search result, or the page's URL.")}
     return Tool(
         name="fetch",
         title="Fetch a page",
         summary="A page in the form that research clients cite from.",
-        description=f"Fetch the text of one page of {site.title}, with the url to cite.",
+        description=f"Fetch the text of one page of {manifest.title}, with the url to cite.",
         input_schema=schema.record(properties, "id"),
         output_schema=schema.texts("id", "title", "text", "url", metadata={"type": "object"}),
         run=_run,

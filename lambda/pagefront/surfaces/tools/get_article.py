@@ -10,7 +10,7 @@ from pagefront.surfaces.tools.tool import Tool
 from pagefront.surfaces.view import View
 
 
-def tool(site: Manifest) -> Tool:
+def tool(manifest: Manifest) -> Tool:
     properties = {
         "id": schema.text("Required: the page's id, or its URL or path, such as a link in another page."),
         "section": schema.text("A heading's anchor or text, to get only that section and its subsections."),
@@ -24,7 +24,7 @@ def tool(site: Manifest) -> Tool:
         name="get_article",
         title="Read a page",
         summary="A page, or one section of it, as markdown.",
-        description=f"Read one page of {site.title} as markdown, with its date and the URL to cite. "
+        description=f"Read one page of {manifest.title} as markdown, with its date and the URL to cite. "
         "A long page comes in parts: the first lists its sections, and each ends with the call for the next.",
         input_schema=schema.record(properties),
         output_schema=None,

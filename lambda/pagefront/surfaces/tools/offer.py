@@ -18,14 +18,14 @@ _BUILT_IN = (search.tool, list_articles.tool, get_article.tool, fetch.tool)
 
 
 @lru_cache(maxsize=2)  # The live release, and the one before it.
-def offered_tools(site: Manifest) -> dict[str, Tool]:
+def offered_tools(manifest: Manifest) -> dict[str, Tool]:
     """By name. A later version's release may name a tool that this server lacks, which is left out."""
-    tools = [tool for make in _BUILT_IN if (tool := make(site)).name in site.tools]
-    if site.collections:
+    tools = [tool for make in _BUILT_IN if (tool := make(manifest)).name in manifest.tools]
+    if manifest.collections:
         from pagefront.surfaces.tools import collection  # Here, so that other sites start no slower.
 
-        tools += map(collection.tool, site.collections)
-    if not site.id:
+        tools += map(collection.tool, manifest.collections)
+    if not manifest.id:
         tools = [tool._replace(description=f"{tool.description} {NOT_PUBLISHED}") for tool in tools]
     return {tool.name: tool for tool in tools}
 
