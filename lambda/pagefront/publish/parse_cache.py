@@ -5,11 +5,11 @@ So using one changes how long a build takes, and never what it makes.
 """
 
 import sqlite3
-import zlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isal import isal_zlib
 from msgspec import msgpack
 
 from pagefront.content.document import Metadata, Notes
@@ -86,7 +86,7 @@ class ParseCache:
     ) -> None:
         row = (path, role, msgpack.encode(etags), msgpack.encode(outline))
         self._db.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", row)
-        rows = ((path, position, zlib.compress(body, 1)) for position, body in enumerate(bodies))
+        rows = ((path, position, isal_zlib.compress(body, 1)) for position, body in enumerate(bodies))
         self._db.executemany("INSERT INTO bodies VALUES (?, ?, ?)", rows)
 
     def outlines(self) -> dict[str, Outline]:
@@ -95,7 +95,7 @@ class ParseCache:
 
     def body(self, path: str, position: int = 0) -> bytes:
         select = "SELECT body FROM bodies WHERE path = ? AND position = ?"
-        return zlib.decompress(self._db.execute(select, (path, position)).fetchone()[0])
+        return isal_zlib.decompress(self._db.execute(select, (path, position)).fetchone()[0])
 
     def close(self) -> None:
         self._db.commit()
