@@ -132,7 +132,7 @@ def publish(
 
     source = folder_source(*site_files(folder, config))
     with deployed_stack(**where) as stack:
-        sys.exit(publish(stack, source, dry_run=dry_run, yes=yes, timeout=timeout))
+        sys.exit(publish(stack, source, where, dry_run=dry_run, yes=yes, timeout=timeout))
 
 
 @main.command()

@@ -21,8 +21,11 @@ from pagefront_cli.verify.run import verify
 # Without max_removed, "many" is over this share of the pages, and more than a small site loses in one edit.
 _MANY_SHARE, _MANY_PAGES = 0.25, 3
 
+Where = dict[str, str | None]
 
-def publish(stack: Stack, source: Source, *, dry_run: bool, yes: bool, timeout: int) -> int:
+
+def publish(stack: Stack, source: Source, where: Where, *, dry_run: bool, yes: bool, timeout: int) -> int:
+    """`where` has the options that found the stack, which the checks at the end read again."""
     if "ContentBucket" not in stack.outputs:
         raise click.ClickException(
             "This stack follows the site's own bucket. Deploy the site, then run `pagefront status --wait`."
@@ -31,7 +34,7 @@ def publish(stack: Stack, source: Source, *, dry_run: bool, yes: bool, timeout: 
     try:
         if stack.config:
             source = _with_deployed_config(source, stack.config)
-        return _publish(stack, CheckedFiles(source), dry_run=dry_run, yes=yes, timeout=timeout)
+        return _publish(stack, CheckedFiles(source), where, dry_run=dry_run, yes=yes, timeout=timeout)
     except SourceChangedError as changed:
         raise click.ClickException(
             f"{terminal.safe(changed)} changed meanwhile, so nothing went live. Publish again."
@@ -53,7 +56,9 @@ def _with_deployed_config(source: Source, deployed: ConfigFile) -> Source:
     return ConfiguredSource(source, deployed)
 
 
-def _publish(stack: Stack, files: CheckedFiles, *, dry_run: bool, yes: bool, timeout: int) -> int:
+def _publish(
+    stack: Stack, files: CheckedFiles, where: Where, *, dry_run: bool, yes: bool, timeout: int
+) -> int:
     report = _check(files, stack.outputs["McpUrl"].removesuffix("/mcp"))
     state = read_state(stack)
     if not dry_run:
@@ -85,7 +90,6 @@ def _publish(stack: Stack, files: CheckedFiles, *, dry_run: bool, yes: bool, tim
         return 1
     _warn_if_built_differently(stack, report)
     click.echo()
-    where: dict[str, str | None] = {"stack": stack.name, "region": stack.region, "profile": None}
     return verify(stack.outputs["McpUrl"], stack.outputs.get("FunctionUrl"), where)
 
 

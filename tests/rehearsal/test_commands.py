@@ -4,6 +4,7 @@ import json
 from dataclasses import replace
 from unittest import mock
 
+import boto3
 import pytest
 from botocore.exceptions import ClientError, EndpointConnectionError
 
@@ -227,6 +228,13 @@ def test_with_a_deployed_site_file_publish_goes_by_that_and_refuses_another(tmp_
         stored = site.s3.list_objects_v2(Bucket=site.content_bucket)["Contents"]
         assert [each["Key"] for each in stored] == ["a.md", "c.md", "d.md"]
         assert ("New a" in site.get("/a.md").text, site.github_role.denied) == (True, [])
+
+
+def test_publish_uses_the_given_profile_to_the_end(owner):
+    with mock.patch("pagefront_cli.stack.boto3") as library:
+        library.Session.side_effect = lambda profile_name, **options: boto3.Session(**options)
+        assert owner.publish({}, "--profile", "work").exit_code == 0
+    assert {call.kwargs["profile_name"] for call in library.Session.call_args_list} == {"work"}
 
 
 def test_a_linked_image_is_not_uploaded_and_its_link_is_as_it_was_checked(owner):
