@@ -25,7 +25,7 @@ from pagefront.release.folder_store import FolderStore
 from pagefront.release.live import LiveRelease
 from pagefront.release.store import StoreError
 from pagefront.surfaces.connecting import connection_snippets
-from pagefront.surfaces.identity import short_name
+from pagefront.surfaces.identity import identify
 from pagefront_cli import terminal
 from pagefront_cli.gateway import Gateway
 from pagefront_cli.project_files import SiteFiles
@@ -89,7 +89,7 @@ class _Site:
         except (OSError, StoreError) as error:
             click.echo(f"The build failed: {terminal.safe(error)}", err=True)
             return
-        self.name = short_name(pointer.release.name)
+        self.name = identify(pointer.release.name, pointer.base_url).name
         if self._shown == (state := (pointer.release.id, pointer.obstacle)):
             return
         self._shown = state

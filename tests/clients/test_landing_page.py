@@ -115,17 +115,17 @@ def test_the_endpoint_says_what_it_is_and_how_to_connect(visit, starter):
     assert [link.scheme for link in links.values()] == ["cursor", "vscode", "lmstudio"]
     for client in ("Cursor", "LM Studio"):
         given = parse_qs(links[f"Add to {client}"].query)
-        assert given["name"] == ["pagefront-starter"]
+        assert given["name"] == ["pagefront-starter-site"]
         assert json.loads(base64.b64decode(given["config"][0])) == {"url": starter.mcp_url}
     server = json.loads(unquote(links["Add to VS Code"].query))
-    assert server == {"name": "pagefront-starter", "type": "http", "url": starter.mcp_url}
+    assert server == {"name": "pagefront-starter-site", "type": "http", "url": starter.mcp_url}
 
     for summary in page.locator("summary").all():
         summary.click()
     page.get_by_role("button", name="Copy the setup for Claude Code").click()
     expect(page.locator("[aria-live]")).to_have_text("Copied the setup for Claude Code.")
     copied = page.evaluate("navigator.clipboard.readText()")
-    assert copied == f"claude mcp add --transport http pagefront-starter {starter.mcp_url}"
+    assert copied == f"claude mcp add --transport http pagefront-starter-site {starter.mcp_url}"
 
 
 def test_a_passage_is_shown_faithfully_and_leads_to_its_section(visit, site):

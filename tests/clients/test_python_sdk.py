@@ -12,7 +12,7 @@ def test_the_official_client_lists_searches_and_reads(starter, mode, version):
         async with Client(starter.mcp_url, mode=mode) as client:
             assert (client.protocol_version, client.server_info.name) == (
                 version,
-                "localhost/pagefront-starter",
+                "localhost/pagefront-starter-site",
             )
             tools = (await client.list_tools()).tools
             assert [tool.name for tool in tools] == ["search", "list_articles", "get_article", "find_guides"]

@@ -138,7 +138,7 @@ def test_a_name_header_may_be_in_base64(site):
 def test_each_result_has_the_servers_identity_and_its_cache_hints(site, method, params, ttl):
     result = site.result(method, **params)
     assert result["resultType"] == "complete"
-    assert result["_meta"]["io.modelcontextprotocol/serverInfo"]["name"].endswith("/demo")
+    assert result["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == "demo"
     assert (result.get("ttlMs"), result.get("cacheScope")) == (ttl, ttl and "public")
 
 

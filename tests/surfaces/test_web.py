@@ -181,6 +181,15 @@ def test_the_card_says_what_the_server_does_and_has_its_extensions_cors_headers(
     assert "etag" in reply.headers["access-control-expose-headers"]
 
 
+@pytest.mark.parametrize(
+    ("name", "on_card"), [("My Docs", "com.example/my-docs"), ("org.a/B_c", "org.a/B_c")]
+)
+def test_a_name_that_the_owner_sets_is_the_servers_as_typed(build, name, on_card):
+    site = build({"a.md": "A", "site.toml": f'name = "{name}"\nurl = "https://www.example.com"'})
+    assert site.result("server/discover")["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == name
+    assert site.get("/mcp/server-card").json["name"] == on_card
+
+
 def test_the_home_page_is_markdown_for_an_agent_that_asks(build):
     site = build({"index.md": "Home."})
     assert site.get("/", accept="text/markdown").text.endswith("Home.\n")

@@ -97,7 +97,12 @@ class Site:
         "",
         meaning="What it is about. Tool descriptions quote it, so it decides whether an agent searches here",
     )
-    name: str = setting(settings.line(100), "", shown="From `title`", meaning="The server's name")
+    name: str = setting(
+        settings.line(100),
+        "",
+        shown="From `url` and `title`",
+        meaning="The [server's name](web.md#the-server-card), such as `com.example/docs`",
+    )
     instructions: str = setting(
         settings.paragraphs(8000),
         "",

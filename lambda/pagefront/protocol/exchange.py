@@ -52,7 +52,7 @@ class Exchange:
         request = self._request
         origin = request.headers.get("origin")
         # Streamable HTTP § Security & Endpoint: an origin that is not allowed gets 403.
-        # The landing page calls this endpoint, whichever other origins are allowed.
+        # A page on the server's own origin may call it, whichever other origins are allowed.
         own_page = request.headers.get("sec-fetch-site") == "same-origin" and not self._policy.loopback_only
         if origin is not None and not own_page and not self._policy.allows_origin(origin):
             raise RpcError(INVALID_REQUEST, f"The origin {quoted(origin)} is not allowed.", status=403)

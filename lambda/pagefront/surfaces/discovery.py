@@ -20,6 +20,7 @@ def server_card(view: View) -> dict[str, Any]:
     return {
         "$schema": "https://static.modelcontextprotocol.io/schemas/v1/server-card.schema.json",
         **view.server_info,  # A client may check one against the other.
+        "name": view.identity.qualified_name,
         "title": _shortened(manifest.title),
         "description": _shortened(manifest.description or f"Search and read {manifest.title}"),
         "websiteUrl": f"{manifest.url or view.base_url}/",

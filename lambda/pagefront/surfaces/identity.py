@@ -1,13 +1,13 @@
 """What a server is called, where a name must be an identifier."""
 
 import re
-from functools import lru_cache
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 # Together they stay within the 200 characters of a server card's name.
 _MAX_NAME = 60
 _MAX_DOMAIN = 130
+_QUALIFIED = re.compile(r"([A-Za-z0-9.-]+)/([A-Za-z0-9._-]+)")
 
 
 class Identity(NamedTuple):
@@ -19,16 +19,22 @@ class Identity(NamedTuple):
     @property
     def qualified_name(self) -> str:
         """Such as com.example/docs, the only form that a server card may have."""
-        return f"{'.'.join(reversed(self.domain.split('.')))}/{self.name}"
+        return f"{_reversed(self.domain)}/{self.name}"
 
 
-@lru_cache(maxsize=2)  # Every result names the server.
 def identify(name: str, url: str) -> Identity:
+    """The domain is the URL's, unless the name has one."""
+    if qualified := _QUALIFIED.fullmatch(name):
+        return Identity(_reversed(qualified[1]), qualified[2])
     host = urlsplit(url).hostname or "localhost"
     domain = "localhost" if host == "127.0.0.1" else host.removeprefix("www.")
-    return Identity(re.sub(r"[^a-z0-9.-]", "-", domain)[-_MAX_DOMAIN:], short_name(name))
+    return Identity(re.sub(r"[^a-z0-9.-]", "-", domain)[-_MAX_DOMAIN:], _short_name(name))
 
 
-def short_name(name: str) -> str:
+def _reversed(domain: str) -> str:
+    return ".".join(reversed(domain.split(".")))
+
+
+def _short_name(name: str) -> str:
     """The site's name in characters that are safe in an identifier and in a shell command."""
     return re.sub(r"[^a-z0-9]+", "-", name.lower())[:_MAX_NAME].strip("-") or "site"

@@ -40,5 +40,5 @@ class View:
 
     @property
     def server_info(self) -> dict[str, str]:
-        title = self.release.manifest.title
-        return {"name": self.identity.qualified_name, "title": title, "version": __version__}
+        manifest = self.release.manifest
+        return {"name": manifest.name, "title": manifest.title, "version": __version__}
