@@ -1,6 +1,7 @@
 import json
 import socket
 
+import pytest
 import urllib3
 from click.testing import CliRunner
 
@@ -70,9 +71,8 @@ def test_a_body_far_over_the_limit_gets_its_error_and_no_dropped_connection(star
     assert (reply.status, "256 KiB" in reply.json()["error"]["message"]) == (413, True)
 
 
-def test_the_readmes_curl_call_works_as_pasted(starter):
-    [command] = [
-        block for block in (ROOT / "README.md").read_text().split("```") if block.startswith("sh\ncurl")
-    ]
+@pytest.mark.parametrize("page", ["README.md", "docs/protocol.md"])
+def test_the_manuals_curl_call_works_as_pasted(starter, page):
+    [command] = [block for block in (ROOT / page).read_text().split("```") if block.startswith("sh\ncurl")]
     done = run("sh", "-c", command.removeprefix("sh\n").replace("http://127.0.0.1:8787", starter.url))
-    assert "draft: true" in json.loads(done.stdout)["result"]["structuredContent"]["results"][0]["text"]
+    assert json.loads(done.stdout)["result"]["structuredContent"]["results"][0]["url"].startswith(starter.url)

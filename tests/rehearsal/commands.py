@@ -2,6 +2,7 @@
 
 import json
 from contextlib import ExitStack
+from functools import cache
 from itertools import count
 from types import SimpleNamespace
 from unittest import mock
@@ -29,7 +30,7 @@ def run(site, arguments, input, before_call):
     real_session = boto3.Session
     with ExitStack() as patches:
         for name, stand_in in {
-            "boto3.Session": lambda **options: real_session(botocore_session=session, **options),
+            "boto3.Session": cache(lambda **options: real_session(botocore_session=session, **options)),
             "pagefront_cli.state.time": clock,
             "pagefront_cli.status.time": clock,
             "pagefront_cli.upload.time": clock,
