@@ -21,6 +21,7 @@ _BUCKETS = ("content", "releases", "baseline-releases", "tenth-content", "tenth-
 _CHUNK_BYTES = 256 * 1024
 _s3 = s3_backends[DEFAULT_ACCOUNT_ID]["aws"]
 _sent: list[int] = []
+_loading = threading.Lock()
 
 
 @cache
@@ -44,7 +45,8 @@ class _Quick(BaseHTTPRequestHandler):
         if not (stored := _s3.get_object(bucket, key)):
             self._reply(404, {}, memoryview(b"<Error><Code>NoSuchKey</Code></Error>"))
             return
-        status, data = 200, _bytes_of(stored)
+        with _loading:  # Or each of a download's parts would read the whole object.
+            status, data = 200, _bytes_of(stored)
         headers = {"ETag": stored.etag, "Last-Modified": self.date_time_string()}
         if wanted := self.headers["Range"]:
             first, last = map(int, wanted.removeprefix("bytes=").split("-"))

@@ -29,7 +29,7 @@ _MAX_TERMS = 48
 _MAX_GUESSES = 3
 _MAX_COMPOUNDS = 8
 # Scoring costs time for each passage that has a term, and common terms add little.
-_MAX_POSTINGS = 150_000
+_MAX_POSTINGS = 100_000
 _SERIES = re.compile(r"=\d+\.\d+")
 
 
