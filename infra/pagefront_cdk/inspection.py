@@ -28,6 +28,7 @@ class Behavior:
     place: str  # In the template, for an override.
     origin: object  # Equal for two origins that serve the same files.
     functions: dict[str, str | None]  # By event, the code of each CloudFront Function, if it can be seen.
+    runtimes: dict[str, str | None]  # Likewise.
     lambda_events: frozenset[str]
     is_signed: bool
     forwards_host: bool
@@ -48,9 +49,14 @@ class Behavior:
         return "has a function that seems to check who is asking" if asks else None
 
     @property
-    def runs_unseen_code(self) -> bool:
-        is_imported = self.functions.get("viewer-request", "") is None
-        return is_imported or any(event.endswith("-request") for event in self.lambda_events)
+    def may_turn_away(self) -> bool:
+        """Its code cannot be seen, or can answer in the origin's place, as a redirect to a sign-in does."""
+        code = self.functions.get("viewer-request", "")
+        return (
+            code is None
+            or "statusCode" in code
+            or any(event.endswith("-request") for event in self.lambda_events)
+        )
 
 
 class Inspection:
@@ -70,19 +76,29 @@ class Inspection:
         self.behaviors = [self._behavior(each, f"CacheBehaviors.{number}") for number, each in listed]
         self.behaviors.append(self._behavior(config["defaultCacheBehavior"], "DefaultCacheBehavior"))
 
+    def answers_to(self, host: str) -> bool:
+        """True as well where a name is known only at deploy time."""
+        return host.endswith(".cloudfront.net") or any(
+            not isinstance(name, str) or fnmatchcase(host, name.lower()) for name in self.aliases
+        )
+
     def _properties(self, resource: cdk.CfnResource) -> Any:
         # The typed getters fail from Python on a value that CDK has yet to compute.
         return self._stack.resolve(resource._cfn_properties)
 
     def _behavior(self, given: dict[str, Any], place: str) -> Behavior:
         pattern = "*" if place == "DefaultCacheBehavior" else str(given["pathPattern"])
+        functions = {
+            each["eventType"]: self._function(each["functionArn"])
+            for each in given.get("functionAssociations") or []
+        }
         return Behavior(
             pattern=f"/{pattern.removeprefix('/')}",
             place=f"DistributionConfig.{place}",
             origin=self._origins.get(given["targetOriginId"], given["targetOriginId"]),
-            functions={
-                each["eventType"]: self._code(each["functionArn"])
-                for each in given.get("functionAssociations") or []
+            functions={event: each.get("functionCode") for event, each in functions.items()},
+            runtimes={
+                event: each.get("functionConfig", {}).get("runtime") for event, each in functions.items()
             },
             lambda_events=frozenset(
                 each["eventType"] for each in given.get("lambdaFunctionAssociations") or []
@@ -93,9 +109,11 @@ class Inspection:
             ),
         )
 
-    def _code(self, reference: object) -> str | None:
-        function = self._declared(reference)
-        return function.function_code if isinstance(function, cloudfront.CfnFunction) else None
+    def _function(self, reference: object) -> dict[str, Any]:
+        """Its properties, or none if it is not declared in this stack."""
+        if not isinstance(function := self._declared(reference), cloudfront.CfnFunction):
+            return {}
+        return {**self._properties(function), "functionCode": function.function_code}
 
     def _has_host(self, reference: object) -> bool:
         policy = self._declared(reference)

@@ -1,6 +1,7 @@
 """Puts Pagefront's behaviours on the owner's distribution, and leaves all else there as it was."""
 
 from collections.abc import Iterator
+from urllib.parse import urlsplit
 
 import aws_cdk as cdk
 import jsii
@@ -17,12 +18,21 @@ from pagefront_cdk.source import UNSEEN_SIGN_IN
 # What stands for a star, in asking whether a behaviour of the owner's would take a route's requests.
 _SAMPLES = {"files": ("r/llms-full.txt", "r/skill.tar.gz", "r/SKILL.md"), "mirrors": ("page",)}
 
+_BEHAVIOR_QUOTA = 75  # CloudFront's default for one distribution.
+
 
 @jsii.implements(cdk.IAspect, IValidation)
 class OwnersDistribution:
     """The owner may add behaviours after Pagefront's, so it looks again when the app is synthesized."""
 
-    def __init__(self, scope: Construct, distribution: cloudfront.Distribution, *, has_include: bool) -> None:
+    def __init__(
+        self,
+        scope: Construct,
+        distribution: cloudfront.Distribution,
+        *,
+        has_include: bool,
+        public_url: str | None,
+    ) -> None:
         if cdk.Stack.of(distribution).node.path != cdk.Stack.of(scope).node.path:
             raise SettingError(
                 "distribution is in another stack, and each would need the other deployed first: "
@@ -34,6 +44,8 @@ class OwnersDistribution:
         self._scope = scope
         self._resource = resource
         self._has_include = has_include
+        is_known = public_url and not cdk.Token.is_unresolved(public_url)
+        self._public_host = urlsplit(public_url).hostname if is_known else None
         self._mount = Mount()
         self._routes: list[Route] = []
         self._markdown_arn: str | None = None
@@ -59,11 +71,26 @@ class OwnersDistribution:
 
     def validate(self) -> list[str]:
         earlier, later = self._theirs(Inspection(self._resource))
-        return [*self._clashes(earlier, later[:-1]), *self._ways_round([*earlier, *later])][:1]
+        theirs = [*earlier, *later]
+        return [*self._clashes(earlier, later[:-1]), *self._ways_round(theirs), *self._old_runtimes(theirs)][
+            :1
+        ]
 
     def visit(self, node: IConstruct) -> None:
         seen = Inspection(self._resource)
         theirs = [each for part in self._theirs(seen) for each in part]
+        if len(seen.behaviors) > _BEHAVIOR_QUOTA:
+            self._warn(
+                "quota",
+                f"With Pagefront's, the distribution has {len(seen.behaviors)} behaviours. Unless AWS has "
+                f"raised your quota of {_BEHAVIOR_QUOTA}, the deploy will fail: choose fewer routes.",
+            )
+        if self._public_host and not seen.answers_to(self._public_host):
+            self._warn(
+                "publicHost",
+                f"publicUrl names {self._public_host}, which is not one of the distribution's domain names. "
+                "Every link will lead there.",
+            )
         if seen.error_pages:
             self._warn(
                 "errorPages",
@@ -72,10 +99,8 @@ class OwnersDistribution:
                 "If it is served as 200, as in a single-page app, a missing .md looks found, and clients "
                 "that probe for OAuth may ask for a sign-in.",
             )
-        if not self._has_include and (seen.has_web_acl or any(each.runs_unseen_code for each in theirs)):
-            self._warn(
-                "signIn", UNSEEN_SIGN_IN.format("what the distribution's web ACL or edge functions do")
-            )
+        if not self._has_include and (seen.has_web_acl or any(each.may_turn_away for each in theirs)):
+            self._warn("signIn", UNSEEN_SIGN_IN.format("what the distribution's web ACL or functions do"))
         if self._markdown_arn:
             for behavior in self._serving_pages(theirs):
                 self._negotiate(behavior)
@@ -107,6 +132,16 @@ class OwnersDistribution:
                     "Pagefront would give the same pages to anyone: set config to a site.toml whose include "
                     "lists the public ones"
                 )
+
+    def _old_runtimes(self, theirs: list[Behavior]) -> Iterator[str]:
+        for behavior in theirs:
+            for event, code in behavior.functions.items():
+                has_helpers = functions.makes_the_call(code or "", event, self._mount)
+                if has_helpers and behavior.runtimes[event] != functions.RUNTIME:
+                    yield (
+                        f"distribution has Pagefront's helpers in the {event} function of {behavior.name}, "
+                        f"which cannot run them: set its runtime to {functions.RUNTIME}"
+                    )
 
     def _serving_pages(self, theirs: list[Behavior]) -> Iterator[Behavior]:
         """The behaviour of the home page, and any before it that take pages below it to the same origin."""

@@ -17,8 +17,15 @@ from pagefront_cdk.rules import Rule
 YEAR = 365 * 24 * 3600
 
 
-class SettingError(ValueError):
-    """A setting cannot be used. The message is one line, and names the key."""
+class SettingError(ValueError, SystemExit):
+    """A setting cannot be used. The message is one line, and names the key.
+
+    It is a SystemExit too, so that an app that does not catch it ends with that line, and no traceback.
+    """
+
+    def __init__(self, *args: object) -> None:
+        super().__init__(*args)
+        self.code = f"pagefront: {self}"
 
 
 def _shown(value: object) -> str:

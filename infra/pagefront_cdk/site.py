@@ -171,8 +171,10 @@ class Pagefront(Construct):
 
     def _owners_distribution(self, settings: Settings, *, has_include: bool) -> OwnersDistribution | None:
         if settings["distribution"]:
-            return OwnersDistribution(self, settings["distribution"], has_include=has_include)
-        if not has_include and (settings["distribution_id"] or settings["source_bucket"]):
+            return OwnersDistribution(
+                self, settings["distribution"], has_include=has_include, public_url=settings["public_url"]
+            )
+        if not has_include and (settings["public_url"] or settings["source_bucket"]):
             message = UNSEEN_SIGN_IN.format("the distribution that serves your site")
             cdk.Annotations.of(self).add_warning_v2("pagefront:signIn", message)
         return None

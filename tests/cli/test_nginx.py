@@ -187,6 +187,11 @@ def test_while_pagefront_is_down_an_agent_gets_the_html(site):
             "sign-in",
         ),
         (
+            lambda rules: rules + "\nlocation /docs/tides/ { return 302 https://accounts.harbour.invalid/; }",
+            "cited pages are public",
+            "sign-in",
+        ),
+        (
             lambda rules: rules + "\nlocation /docs/knots/ { return 404; }",
             "cited pages are public",
             "not at that",

@@ -1,10 +1,15 @@
 """What the synth makes of an owner's own distribution: what it refuses, what it warns of, what it changes."""
 
+import sys
+
 import pytest
 
-from tests.infra.shapes import MADE_ELSEWHERE
+from pagefront.cdn import functions
+from pagefront.protocol.routes import Mount
+from tests.infra.shapes import MADE_ELSEWHERE, SHAPES
 from tests.rehearsal.owner import HOST, OwnersStack, config_file, warnings
 from tests.rehearsal.synth import ACCOUNT, require_node, synthesize
+from tests.support.serving import run
 
 PUBLIC_ONLY = 'include = ["docs/**"]'
 PASSWORD = "function handler(event) { return event.request.headers.authorization ? event.request : {}; }"
@@ -130,6 +135,35 @@ def test_what_cannot_be_seen_or_done_is_a_warning_that_says_why():
     assert warned.keys() == {"errorPages", "signIn", "noNegotiation"}
     assert "for 404" in warned["errorPages"] and "Lambda@Edge" in warned["noNegotiation"]
     assert events(behaviors(assembly)["default"]) == []
+
+
+def test_a_function_that_answers_a_foreign_host_and_a_full_distribution_are_warnings():
+    redirects = "function handler(event) { return { statusCode: 302 }; }"
+    owner = OwnersStack(code=redirects, more=having(*(f"/{n}.zip" for n in range(66))))
+    warned = warnings(owner.add_pagefront(public_url="https://other.example").synth())
+    assert warned.keys() == {"signIn", "publicHost", "quota", "ownFunction"}
+    assert warnings(synthesize(**SHAPES["behind a proxy"])).keys() == {"signIn"}
+
+
+def test_the_helpers_in_a_function_that_cannot_run_them_stop_the_synth():
+    call = functions.CALLS["viewer-request"]
+    code = f"{functions.markdown_helpers(Mount())} function handler(event) {{ {call} }}"
+    owner = OwnersStack(code=code)
+    owner.stack.node.find_child(
+        "Index"
+    ).node.default_child.function_config = owner.cloudfront.CfnFunction.FunctionConfigProperty(
+        comment="", runtime="cloudfront-js-1.0"
+    )
+    assert refusal(owner).endswith("set its runtime to cloudfront-js-2.0")
+
+
+def test_an_app_that_does_not_catch_a_refusal_ends_with_its_one_line():
+    require_node()
+    done = run(
+        sys.executable, "-c", "from pagefront_cdk import SettingError; raise SettingError('edge is odd')"
+    )
+    assert (done.returncode, done.stderr.splitlines()[-1]) == (1, "pagefront: edge is odd")
+    assert "Traceback" not in done.stderr
 
 
 def test_a_forwarded_host_rules_out_negotiation_for_that_behaviour():

@@ -111,13 +111,19 @@ def cited_pages(endpoint: Endpoint, find_served: Callable[[], Mapping[str, str] 
     for url, reply in (*opened.values(), *guessed):
         if reply.status in (401, 403) or _leads_to_sign_in(url, reply):
             raise CheckError(f"{url} got HTTP {reply.status}, but Pagefront gives its text to anyone")
-    missing = [got(url, reply) for url, (_, reply) in opened.items() if reply.status >= 400]
+    missing = [got(url, reply) for url, reply in opened.values() if not _opens(url, reply)]
     if not missing:
         return f"tried {counted(len(opened), 'page')}"
     seen = f"{missing[0]}; {len(missing)} of {len(opened)} do not open"
     # A site on another host is published apart, and may be behind or not there yet.
     require(not endpoint.is_on_owners_host, seen)
     raise NotApplicable(seen)
+
+
+def _opens(url: str, reply: Reply) -> bool:
+    """A redirect that was not followed counts only if it keeps the path, as one that adds www. does."""
+    target = urljoin(url, reply.get_redirect_location() or url)
+    return reply.status < 400 and urlsplit(target).path.rstrip("/") == urlsplit(url).path.rstrip("/")
 
 
 def _sample(page_ids: Iterable[str]) -> Iterator[str]:
