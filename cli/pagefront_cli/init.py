@@ -69,12 +69,15 @@ def _files(folder: Path, site: Path | None) -> dict[str, str]:
     """The templates that this project needs, by the path that each gets."""
     files = {_RENAMED.get(name, name): text for name, text in _templates(_TEMPLATES).items()}
     if site is None:
-        # Sample pages must not be published along with an owner's own.
-        has_content = any((folder / "content").glob("*"))
-        return {
-            name: text
-            for name, text in files.items()
-            if not (has_content and name.startswith("content/") and name != "content/site.toml")
+        settings = f"content/{SITE_FILE}"
+        if any((folder / "content").glob("*")):  # Samples must not be published along with an owner's pages.
+            return {
+                name: text
+                for name, text in files.items()
+                if name == settings or not name.startswith("content/")
+            }
+        return files | {
+            settings: files[settings] + _templates(_TEMPLATES.with_name("project_samples"))[SITE_FILE]
         }
     if folder.resolve().is_relative_to(site.resolve()):
         raise click.ClickException(

@@ -11,7 +11,7 @@ import yaml
 from tests.rehearsal.site import rehearse
 from tests.rehearsal.synth import synthesize
 from tests.support.serving import ROOT, leave_out, run
-from tests.support.site import write_files
+from tests.support.site import LocalSite, write_files
 
 WORKFLOW = ".github/workflows/pagefront.yml"
 
@@ -22,7 +22,18 @@ def test_init_overwrites_nothing_and_adds_no_samples_to_an_owners_pages(pagefron
     assert pagefront("init", "site").output.count("kept") == 2
     assert {name: (tmp_path / "site" / name).read_text() for name in mine} == mine
     assert {path.name for path in (tmp_path / "site/content").iterdir()} == {"post.md", "site.toml"}
+    assert "collections" not in (tmp_path / "site/content/site.toml").read_text()
     assert "wrote" not in pagefront("init", "site").output
+
+
+def test_the_sample_collection_and_prompt_work(pagefront, tmp_path):
+    pagefront("init", ".")
+    site = LocalSite(tmp_path, None)
+    site.publish({})
+    assert site.report.problems == []
+    assert site.tool("find_terms", term="skill")["structuredContent"]["total"] == 1
+    prompt = site.result("prompts/get", name="explain", arguments={"topic": "tides"})
+    assert "for tides." in prompt["messages"][0]["content"]["text"]
 
 
 def test_init_says_what_the_owners_own_files_need(pagefront, tmp_path):
