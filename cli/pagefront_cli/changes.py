@@ -30,6 +30,21 @@ def print_changes(changes: Changes, *, added: str = "added", every_name: bool = 
         click.echo("No page is added, changed or removed.")
 
 
+def print_what_a_rollback_keeps_public(changes: Changes) -> bool:
+    """Whether there is any. `changes` lead from the live release to the one that was overruled."""
+    names = [
+        *sorted(changes.retracted + changes.removed),
+        *(f"skill {name}" for name in changes.removed_skills),
+    ]
+    if names:
+        click.echo("Removed or retracted, but still public because of the rollback:")
+        click.echo("\n".join(f"  {safe(name)}" for name in names))
+        click.echo(
+            "To end that, change a file and publish, or roll back to the newest of `pagefront releases`."
+        )
+    return bool(names)
+
+
 def confirm(question: str) -> None:
     try:
         if click.confirm(question):

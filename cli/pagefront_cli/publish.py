@@ -9,7 +9,7 @@ from pagefront.publish.report import Report
 from pagefront.publish.source import ConfigFile, ConfiguredSource, Source, SourceChangedError
 from pagefront.release.pointer import read_pointer
 from pagefront_cli import terminal
-from pagefront_cli.changes import confirm, print_changes
+from pagefront_cli.changes import confirm, print_changes, print_what_a_rollback_keeps_public
 from pagefront_cli.check import trial_build
 from pagefront_cli.checked_files import CheckedFiles
 from pagefront_cli.releases import make_live
@@ -70,7 +70,7 @@ def _publish(
     listing, live = plan.result.digest(), live_report(stack, state.pointer)
     if state.rolled_back and listing == state.listing:
         click.echo("These files were rolled back, and stay so until they change. See `pagefront releases`.")
-        return 0
+        return int(print_what_a_rollback_keeps_public(compare(live, report)))
     print_changes(compare(live, report), every_name=dry_run)
     click.echo(
         f"{terminal.counted(len(plan.to_upload), 'file')} to upload, {len(plan.to_delete):,} to delete."

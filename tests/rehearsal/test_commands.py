@@ -313,6 +313,18 @@ def test_a_rollback_asks_builds_nothing_and_stands_until_the_content_changes(own
     assert owner.pages() == {"b": "New", "c": "New", "d": "Old"}
 
 
+def test_publishing_a_retraction_that_was_rolled_back_fails_and_names_what_is_public(owner):
+    owner.sync({"a.md": DRAFT, "b.md": None})
+    assert owner.site.run("rollback", "--yes").exit_code == 0
+    result = owner.publish({})
+    assert (result.exit_code, "because of the rollback:\n  a\n  b\n" in result.output) == (1, True)
+    assert owner.publish({"c.md": "New c."}).exit_code == 0
+    assert owner.pages() == {"c": "New", "d": "Old"}
+
+    owner.sync({"c.md": "Bad c."})
+    assert owner.site.run("rollback").exit_code == owner.publish({}).exit_code == 0
+
+
 def test_a_rollback_asks_before_it_brings_back_a_collection(owner):
     owner.sync({"site.toml": collection("pay.csv", 'name = "keyword"'), "pay.csv": "name\nA\n"})
     owner.sync({"site.toml": "", "pay.csv": None})
