@@ -152,6 +152,13 @@ def test_code_in_any_form_comes_back_byte_for_byte(build):
         ("%%x\n\nx.%% A.", " A."),
         ("{% comment %}\n{% comment %}x{% endcomment %}\nx\n{% endcomment %}A.", "A."),
         ("import a from 'a'\n  // x\n  import b from 'b'\n\nB.", "B."),
+        ("A %%x\n\nx%% b.", "A  b."),
+        ("{% liquid\n# x\necho a\ncomment\nx\nendcomment\n%}", "{% liquid\n\necho a\n\n%}"),
+        ("{{< tabs >}}\n\n    <!-- x -->A.\n\n{{< /tabs >}}", "{{< tabs >}}\n\n    A.\n\n{{< /tabs >}}"),
+        (
+            "```mdx-code-block\nimport A from 'a'\n\n<A />{/* x */}\n```\n```\n{/* k */}\n```",
+            "<A />\n\n```\n{/* k */}\n```",
+        ),
         ("- a ` b\n- c <!-- x --> ` d", "- a ` b\n- c  ` d"),
         ("| ` | <!-- x --> |\n| ` | b |", "| ` |  |\n| ` | b |"),
         ("A %%x%% b%%x%%c, d%% x %%.", "A  bc, d."),
@@ -200,6 +207,9 @@ def test_a_comment_is_dropped_wherever_it_stands(read, name, typed, served):
         "!!! note\n\n        <!-- indented code -->",
         "<div>\n\n    <!-- indented code -->\n\n</div>",
         "// Not between imports.",
+        "In R, a %% b is modulo, and 5 %% 2 is 1.",
+        "Call <code>h[0](e)</code>, <code>{# a #}</code>, <code>a %% b</code> or <code>c %% d</code>.",
+        '<CodeBlock language="py">\nh[0](e)\n</CodeBlock>\n\n{{< text bash >}}\nh[0](e)\n{{< /text >}}',
         "$$\n%% a\n$$\n\nKept.\n\n$$\n%% b\n$$",
         "Run {{< highlight go >}}a[0](b){{< /highlight >}} where $a[i](x)$ holds.",
     ],
@@ -232,6 +242,15 @@ def test_links_and_headings_inside_an_admonition_or_a_tab_are_like_any_other(bui
     ]
     assert site.markdown("a", section="inside").strip() == "## Inside"
     assert ": See b and it." in site.get("/llms.txt").text
+
+
+def test_a_comment_that_ends_at_an_arrow_in_prose_is_a_warning(build):
+    assert "line 5" in build({"a.md": "<!-- old\n\nText.\n\nThen A --> B."}).problem.message
+
+
+def test_comments_between_a_components_props_are_dropped(read):
+    typed = '<A\n  // x\n  b="c // d" e={1 /* x */} /* x */>f // g</A>'
+    assert read("a.mdx", typed) == '<A\n  \n  b="c // d" e={1 } >f // g</A>\n'
 
 
 def test_a_links_text_may_hold_an_expression(read):

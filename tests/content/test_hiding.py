@@ -97,6 +97,12 @@ def test_an_unlisted_page_opens_and_is_in_no_list(build):
     assert "walrus" not in every_list(site)
 
 
+def test_a_pages_own_head_can_unlist_it(build):
+    head = '<head>\n  <meta name="robots" content="noindex" />\n</head>'
+    site = build({"a.mdx": f"{head}\n\nA", "b.mdx": f"```html\n{head}\n```"})
+    assert (site.report.unlisted, list(site.articles())) == ({"a"}, ["b"])
+
+
 def test_the_same_keys_with_other_values_hide_nothing(build):
     site = build({f"{number}.md": page(lines) for number, lines in enumerate(ORDINARY)})
     assert (len(site.articles()), site.report.problems) == (len(ORDINARY), [])
@@ -118,6 +124,8 @@ def test_front_matter_that_is_nearly_right_and_may_hide_its_page_is_an_error_at_
     ("text", "line", "cause"),
     [
         (page("title: A\npublished: flase"), 3, "true or false, not 'flase'"),
+        (page("draft: [true]"), 2, "not a list"),
+        (page("title: A\ndraft:true"), 3, "space after 'draft:'"),
         (page("private: ture"), 2, "true or false"),
         (page("build:\n  render: nevr"), 2, "always, link or never"),
         (page("cascade:\n  draft: ture"), 2, "true or false"),
@@ -147,6 +155,7 @@ def test_a_page_that_only_mentions_a_draft_is_published(build):
         "    draft: true",
         "Example:\n\n    draft: true",
         "# Drafts\n\ndraft: true\n\nThat is all.",
+        "# Demo\n\nUser: admin\nPassword: demo\n\n---\n\nMore.",
         "Type: string\nHidden: true",
         "Like this.\n\n---\ndraft: true\n---",
         "---\n\n    draft: true\n\n---",
@@ -190,6 +199,18 @@ SECTIONS = {
         "en/internal/_index.md": OUT,
         "en/internal/deep/a.md": None,
         "en/docs/internal/b.md": OUT,
+    },
+    "a target whose name has spaces": {
+        "Team Notes/_index.md": page("cascade: {draft: true, target: {path: /team-notes/my-post}}", OUT),
+        "Team Notes/My Post.md": None,
+    },
+    "index pages in HTML": {
+        "p/index.html": DRAFT,
+        "p/a.md": None,
+        "q/_index.html": page("cascade: {draft: true}"),
+        "q/a.md": None,
+        "r/index.html": "<p>draft: true</p>",
+        "r/a.md": OUT,
     },
     "a cascade for previews": {
         "_index.md": page("cascade:\n  draft: true\n  _target: {environment: development}", OUT),
@@ -270,6 +291,11 @@ def test_a_skill_is_hidden_as_a_page_is(build):
     site = build({**files, "c/SKILL.md": skill("c"), "_index.md": page("cascade: {draft: true}")})
     assert site.report.skills == ["c"]
     assert set(files) < set(site.report.skipped)
+
+
+def test_a_draft_inside_a_skill_is_a_warning(build):
+    site = build({"a/SKILL.md": skill("a"), "a/notes.md": DRAFT, "a/other.md": OUT})
+    assert (site.problem.path, site.problem.severity, site.report.skills) == ("a/notes.md", "warning", ["a"])
 
 
 @pytest.mark.parametrize(("lines", "is_shown"), [("private: true", False), ("headless: true", True)])

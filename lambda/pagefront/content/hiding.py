@@ -9,6 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 YES = frozenset(("true", "yes", "on", "y", "1"))
 NO = frozenset(("false", "no", "off", "n", "0"))
+A_LIST = "a list"  # Stands for one, or a table, where a yes or a no was expected.
 _NEVER = NO | {"never"}
 # Stands for any value but a no, and for a list or a table where a word was expected.
 _SET = frozenset(("set",))
@@ -135,7 +136,7 @@ def _word(convention: Convention, value: Any) -> str:
             (word for word in re.findall(r"\w+", _spelt_out(value)) if word in convention.when), "all"
         )
     if isinstance(value, list | dict):
-        return "a list" if convention.unless else "set" if convention.key == "password" else ""
+        return A_LIST if convention.unless else "set" if convention.key == "password" else ""
     word = str(value).strip().lower()[:_MAX_WORD]
     if convention.when is _SET:  # So a password is not kept.
         return word if word in (("false", "no", "") if convention.key == "password" else NO) else "set"

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from pagefront.content import globs
 from pagefront.content.html.non_pages import reason_by_name
-from pagefront.content.paths import STRUCTURED_EXTENSION, page_id
+from pagefront.content.paths import HTML_EXTENSION, STRUCTURED_EXTENSION, page_id
 from pagefront.content.problems import Problem
 from pagefront.content.readers import HTML, MARKDOWN, OPENAPI, SECTION, SITEMAP, Reader, reader_for
 from pagefront.content.site import SITE_FILE, Site
@@ -17,6 +17,7 @@ _MISNAMED_SKILL = re.compile(r"(^|/)skills/[^/]+/skill\.md$", re.IGNORECASE)
 _OTHER_SOURCE = re.compile(r"\.(rst|qmd|rmd|adoc|asciidoc|ipynb|html?|org|textile|mdoc|svx)$", re.IGNORECASE)
 _INDEX_PAGE = re.compile(r"(^|/)_?index\.[^/]*$")
 _EXCLUDED, _NOT_INCLUDED = "matches exclude", "not matched by include"
+_NOT_MARKDOWN = "not markdown; publish the built site to serve it"
 _UNUSABLE_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^/|//")
 
 
@@ -46,9 +47,7 @@ def lay_out(paths: Iterable[str], site: Site) -> Layout:
             if site.openapi and STRUCTURED_EXTENSION.search(path) and not hidden_reason(name, site):
                 layout.importable[name] = path  # A description may refer to it.
             elif site.source != "html" and _OTHER_SOURCE.search(path):
-                layout.skipped[path] = (
-                    hidden_reason(name, site) or "not markdown; publish the built site to serve it"
-                )
+                layout.skipped[path] = hidden_reason(name, site) or _NOT_MARKDOWN
             continue
         # A skill is included, or is a draft, as a whole.
         unit = composed(folder + SKILL_FILE) if folder else name
@@ -86,14 +85,16 @@ def unmatched_globs(site: Site, paths: Collection[str]) -> Iterator[Problem]:
 
 
 def _unpublished_indexes(layout: Layout, site: Site) -> list[str]:
-    """Those that the settings leave out, though they may hide pages that the settings let in."""
-    indexes = [
+    """Those that are left out, though they may hide pages that are let in. Hugo's may be HTML."""
+    left_out = [
         path
         for path, reason in layout.skipped.items()
-        if reason in (_EXCLUDED, _NOT_INCLUDED)
-        and _INDEX_PAGE.search(path)
-        and reader_for(path, site) is MARKDOWN
+        if reason in (_EXCLUDED, _NOT_INCLUDED, _NOT_MARKDOWN) and _INDEX_PAGE.search(path)
     ]
+    indexes = [path for path in left_out if reader_for(path, site) is MARKDOWN]
+    if site.source != "html" and (in_html := [path for path in left_out if HTML_EXTENSION.search(path)]):
+        taken = {page_id(path) for path in (*layout.sources, *indexes)}
+        indexes += [path for path in in_html if page_id(path) not in taken]
     published = layout.sources if indexes else ()
     folders = {path[: found.end()] for path in published for found in re.finditer("^|/", path)}
     return [path for path in indexes if path[: path.rfind("/") + 1] in folders]

@@ -3,14 +3,16 @@
 import re
 from codecs import BOM_UTF8
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from typing import Any
 
 import yaml
 
 from pagefront.content import hiding
-from pagefront.content.markdown.front_matter import FrontMatter, check_size
+from pagefront.content.markdown.front_matter import FrontMatter, check_size, split
+from pagefront.content.markdown.switches import is_private
+from pagefront.content.paths import PAGE_EXTENSION
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.text import decode
 from pagefront.content.yaml_values import load_strict
@@ -75,6 +77,20 @@ def why_hidden(fields: dict[str, Any]) -> str:
     if key := hiding.unclear_key(switches):
         raise ContentError(f"{key} must be true or false, not {switches[key]!r}. The skill is not published.")
     return hiding.hidden_because(switches)
+
+
+def drafts_in_skill(folder: str, files: Mapping[str, bytes]) -> Iterator[Problem]:
+    """A skill is served whole and as it is, whatever its other files say of themselves."""
+    for name, data in files.items():
+        try:
+            is_draft = PAGE_EXTENSION.search(name) and is_private(split(decode(data))[0])
+        except ContentError:  # It may well be a template for front matter.
+            continue
+        if is_draft:
+            message = (
+                "This is a draft or private, but is served as part of its skill. To keep it back, exclude it."
+            )
+            yield Problem(folder + name, 1, "warning", message)
 
 
 def _beyond_strict_yaml(block: str) -> Iterator[tuple[int, str, str]]:

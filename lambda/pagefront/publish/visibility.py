@@ -9,7 +9,7 @@ from pagefront.content.document import Notes
 from pagefront.content.hiding import Cascade, Visibility
 from pagefront.content.languages import split_marker
 from pagefront.content.layout import SKILL_FILE, Layout
-from pagefront.content.paths import PAGE_EXTENSION, page_id
+from pagefront.content.paths import HTML_EXTENSION, PAGE_EXTENSION, page_id
 from pagefront.content.problems import Problem
 from pagefront.content.site import Site
 from pagefront.publish.parse_cache import Outline
@@ -83,11 +83,8 @@ class _Sections:
         # Paths by language, by folder and name.
         self._indexes: dict[tuple[str, str], dict[str, str]] = defaultdict(dict)
         for path in outlines:
-            if (
-                "index." in path
-                and PAGE_EXTENSION.search(path)
-                and (place := _place(path)).name in (_SECTION, _BUNDLE)
-            ):
+            is_page = PAGE_EXTENSION.search(path) or (site.source != "html" and HTML_EXTENSION.search(path))
+            if "index." in path and is_page and (place := _place(path)).name in (_SECTION, _BUNDLE):
                 self._indexes[place.folder, place.name][place.language] = path
         has_sections = any(name == _SECTION for _, name in self._indexes)
         has_mdx = any(path.lower().endswith(".mdx") for path in outlines)
@@ -178,6 +175,7 @@ class _Sections:
         names = place.folder.split("/")[:-1] + ([] if place.name in (_SECTION, _BUNDLE) else [place.name])
         # Hugo's root may be any folder down to the section's own, as when each language has one.
         addresses = [f"/{'/'.join(names[root:])}".lower() for root in range(folder.count("/") + 1)]
+        addresses += [address.replace(" ", "-") for address in addresses]  # As Hugo spells them.
         return (
             _fits(cascade.path, [*addresses, *(f"{address}.md" for address in addresses)])
             and _fits(cascade.kind, [kind])

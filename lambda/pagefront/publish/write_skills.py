@@ -10,7 +10,7 @@ from collections.abc import Mapping
 
 from pagefront.content.layout import SKILL_FILE, Layout
 from pagefront.content.problems import ContentError, Problem
-from pagefront.content.skill import MAX_SKILL_BYTES, MAX_SKILL_FILES, parse_skill, why_hidden
+from pagefront.content.skill import MAX_SKILL_BYTES, MAX_SKILL_FILES, drafts_in_skill, parse_skill, why_hidden
 from pagefront.protocol.http import json_bytes
 from pagefront.publish.output import Output
 from pagefront.publish.parse_cache import Outline, ParseCache
@@ -78,7 +78,7 @@ def write_skills(
         (output.public / artifact).write_bytes(data)
         output.insert("skills", [(name, json.dumps(frontmatter), artifact, _digest(data))])
         report.skills.append(name)
-        report.problems += warnings
+        report.problems += [*warnings, *drafts_in_skill(folder, files)]
 
 
 def _is_text(data: bytes) -> bool:

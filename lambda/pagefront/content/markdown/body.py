@@ -124,7 +124,7 @@ class _Cleanup:
         for start, end in self._found.overrun[:1]:
             self._warn(
                 start,
-                f"This comment runs into the next, and hides all up to line {self._line_of(end)}. {advice}",
+                f"This comment may lack its end, and hides all up to line {self._line_of(end)}. {advice}",
             )
 
     def imports(self, use_partial: Callable[[str], Body | str]) -> Iterator[_Edit]:

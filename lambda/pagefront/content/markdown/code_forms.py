@@ -6,11 +6,13 @@ from pagefront.content.markdown import javascript
 from pagefront.content.markdown.lookahead import Lookahead
 
 _NAMES = (
-    r"(?:highlight|code|code[-_]?block|code-toggle|sourcecode|prism|terminal|mermaid|katex|math)(?![\w-])"
+    r"(?:highlight|code|code[-_]?block|code-toggle|sourcecode|prism|terminal|mermaid|katex|math"
+    r"|text(?=[ ]\w++[ >]))(?![\w-])"  # The last only with a language after it.
 )
 _ARGUMENTS = r"""(?:"[^"\n]{0,500}+"|[^{}]){0,2000}+"""
 _OPENING = re.compile(
     rf"""<(?P<element>(?i:pre|script|style|textarea)|code-block|code(?=[^<>]{{0,200}}+>[ ]*+\n)
+            |CodeBlock(?=[^<>]{{0,500}}+(?<!/)>\s*+[^`~<{{])  # If it holds bare text.
             |div(?=\sclass=["']mermaid["']))(?=[\s>])
     |   \{{\{{[<%]\s*+(?P<shortcode>{_NAMES}|tab(?=\s[^{{}}]{{0,200}}lang=)){_ARGUMENTS}(?<!/[>%])\}}\}}
     |   \{{%-?\s*+(?P<tag>{_NAMES}){_ARGUMENTS}(?<!/%)\}}""",
@@ -19,6 +21,8 @@ _OPENING = re.compile(
 _FENCE_AHEAD = re.compile(r"\s*+(?:```|~~~)")
 _DISPLAY_MATH = re.compile(r"\$\$ *+\n(?:[^$\n]{1,2000}+\n){1,200}+[ \t>]*+\$\$")
 _STRING = re.compile(rf"""code=(?:"[^"]{{0,4000}}+"|'[^']{{0,4000}}+')|\{{(?:{javascript.STRING})\}}""")
+_CODE_IN_A_LINE = re.compile(r"<code\b[^<>]{0,200}+>[^<\n]{1,2000}+</code>")
+_LIQUID = re.compile(r"\{%-?\s*+liquid\s")
 _TEMPLATE_AHEAD = re.compile(r"\{\s*+[\w.]*+`")
 
 
@@ -49,9 +53,14 @@ def end_of_pair(ahead: Lookahead, start: int) -> int | None:
 
 
 def end_of_string(text: str, start: int) -> int | None:
-    """Of JSX's code="…" or {"…"}."""
-    found = _STRING.match(text, start)
+    """Of JSX's code="…" or {"…"}, or of a <code> with only text in it."""
+    found = _STRING.match(text, start) or _CODE_IN_A_LINE.match(text, start)
     return found.end() if found else None
+
+
+def end_of_liquid(ahead: Lookahead, start: int) -> int | None:
+    closing = ahead.find(r"%\}", start) if _LIQUID.match(ahead.text, start) else None
+    return closing.end() if closing else None
 
 
 def end_of_math(text: str, start: int) -> int | None:

@@ -21,6 +21,7 @@ def _form(opening: str, closing: str, *, is_template: bool = False, nests: bool 
 
 
 _LINE_COMMENTS = r"(?://[^\n]*+\s*+){0,50}+"
+_NOT_MODULO = r"(?!(?<=\d )%% \d)"  # R's, as in 5 %% 2.
 _HTML = _form(r"<!(?=--(?!\s*+@include:))", r"--!?>")  # An include of VitePress's stays visible.
 _MDX = _form(rf"\{{\s*+{_LINE_COMMENTS}/\*(?![^\n*]{{0,500}}+\*/ *+\w)", rf"\*/\s*+{_LINE_COMMENTS}\}}")
 _LIQUID = _form(  # Markdoc's too.
@@ -46,11 +47,15 @@ _FORMS = (
     _form(r"<%#", r"%>", is_template=True),  # EJS, ERB
     # Obsidian's marks are the same at both ends, so their neighbours tell them from 100%%, %d%%,
     # ${name%% *} and "%%time or %%bash".
-    _form(r"(?<![^\W_])(?<![%/=])%%(?=\s)", r"(?<!\d)%%|%%(?=[ \t]*+(?:\n|\Z))"),
+    _form(rf"(?<![^\W_])(?<![%/=]){_NOT_MODULO}%%(?=\s)", rf"(?<!\d){_NOT_MODULO}%%|%%(?=[ \t]*+(?:\n|\Z))"),
     _form(r"(?<=[^\W\d_])(?<!%[a-z])%%(?=\s)", r"(?<=\s)%%"),
     _form(r"(?<![%/=])(?<!%[a-z])%%(?:(?<!\d%%)[^\s%]|[^\W\d])", r"%%(?:(?<=[\w.!?)\]]%%)|(?![\w~]))"),
 )
 ANY_OPENING = re.compile(r"<!--|<%#|%%|\{\s*+/\*|\{(?:#|::|\{!--|[<%]-?\s*+(?:comment|#))")  # Of those forms.
+# Between {% liquid and %}, where each line is a tag.
+IN_LIQUID = re.compile(
+    r"^[ \t]*+(?:#(?:(?!-?%\}).)*+|comment\b(?s:.*?)(?:\bendcomment\b|(?=%\}\Z)))", re.MULTILINE
+)
 _WITHOUT_AN_END = re.compile(
     r"""\[(?://|comment)\]:[ ]*+(?:\#|<>)[ ]++[("'][^\n]{0,2000}[)"'][ ]*+$  # A link that nothing uses.
     |   \{(?:\s*+//[^\n]*+\n){1,50}+\s*+\}  # MDX, with only line comments in its braces.""",
@@ -66,7 +71,7 @@ class Comments:
 
     def __init__(self, ahead: Lookahead, *, mdx: bool) -> None:
         self.unclosed: list[int] = []  # Marks that stay, though they may be meant to open a comment.
-        self.overrun: list[Span] = []  # Comments that end only where a later one does.
+        self.overrun: list[Span] = []  # Comments that end where a later one does, or in the middle of a line.
         self._ahead = ahead
         self._text = ahead.text
         self._mdx = mdx
@@ -124,7 +129,8 @@ class Comments:
         again = self._ahead.find(form.opening.pattern, opening.end())
         reopens = again is not None and again.start() < closing.start()
         if is_sure:
-            self.overrun += [(start, closing.end())] if reopens else []
+            is_arrow = not (self._ahead.ends_line(closing.end()) or self._ahead.opens_line(closing.start()))
+            self.overrun += [(start, closing.end())] if reopens or is_arrow else []
             return closing.end()
         if reopens:
             return None
@@ -142,7 +148,7 @@ class Comments:
             return None
         before = self._ahead.line_before(closing.start())
         has_other_use = "%%" in before or before[-1:].isdigit() or not (opens_line or before.strip())
-        ends_text = self._ahead.ends_line(closing.end()) or (opens_line and _LAST_WORD.search(before))
+        ends_text = self._ahead.ends_line(closing.end()) or _LAST_WORD.search(before)
         return closing.end() if is_sure or (ends_text and not has_other_use) else None
 
     def _closings(self, form: _Form, opening: re.Match[str]) -> Iterator[re.Match[str]]:

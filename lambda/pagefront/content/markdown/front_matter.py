@@ -27,6 +27,7 @@ _COMMON_KEY = re.compile(
     r"^[ \t]*(?:title|draft|published|date|description|layout|tags|slug)[^\S\n]*[:=：]",
     re.MULTILINE | re.IGNORECASE,
 )
+_KEY_WITHOUT_SPACE = re.compile(r"^\w{1,50}+:(?=\S)", re.MULTILINE)  # YAML notices only on the next line.
 _INVISIBLE = regex.compile(r"[\p{Default_Ignorable_Code_Point}\p{Cf}\x00-\x08\x0e-\x1f\x7f-\x9f]")
 
 
@@ -102,10 +103,19 @@ def _read(text: str) -> tuple[dict[str, Any], int]:
     check_size(block)
     if syntax == "toml":
         return load_toml(block, first_line, "The front matter"), closing.end()
-    fields = load_as_typed(block, first_line)
-    if not isinstance(fields, dict):
+    return _load_yaml(block, first_line), closing.end()
+
+
+def _load_yaml(block: str, first_line: int) -> dict[str, Any]:
+    try:
+        if isinstance(fields := load_as_typed(block, first_line), dict):
+            return fields
         raise ContentError("Front matter between --- lines must be YAML, as in `key: value`.", first_line)
-    return fields, closing.end()
+    except ContentError:
+        if not (key := _KEY_WITHOUT_SPACE.search(block)):
+            raise
+        message = f"The front matter is not valid YAML, as in `key: value`. Put a space after {key[0]!r}."
+        raise ContentError(message, first_line + block.count("\n", 0, key.start())) from None
 
 
 def _is_yaml(block: str, *, closed: bool, spaced: bool) -> bool:

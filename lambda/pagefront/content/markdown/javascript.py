@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     r"|(?P<blank>\n[ \t]*+(?=\n))|(?P<statement>\n(?=(?:import|export)\b))",
     re.DOTALL,
 )
+_IN_TAG = re.compile(rf"{STRING}|\{{|(?<=\s)(?P<comment>{_COMMENT})|(?P<end>[<>]|\n\n)", re.DOTALL)
 _IMPORT = re.compile(
     r"""(?:import(?=\s*+["'])|(?:import|export)\b\s*+(?:type\s++)?(?:(?P<name>[\w$]++)\s*+,?\s*+)??
         (?:\{[^{}]{0,4000}+\}\s*+|\*\s*+(?:as\s++[\w$]++\s++)?)?from)
@@ -47,7 +48,7 @@ class Statement(NamedTuple):
 
 
 class Expression(NamedTuple):
-    """What stands between a pair of JSX's braces."""
+    """What stands between a pair of JSX's braces, or of its angle brackets."""
 
     end: int  # If it is not closed, how far it was followed.
     is_closed: bool
@@ -81,6 +82,18 @@ def expression_at(text: str, start: int) -> Expression:
         # A brace that is only a brace must not claim the paragraphs after it.
         if depth == 0 or (token.lastgroup == "blank" and not has_template):
             return Expression(token.end(), token[0] == "}", comments)
+    return Expression(len(text), False, [])
+
+
+def tag_at(text: str, start: int) -> Expression:
+    """From a JSX tag's name to its closing bracket, with the comments between its props."""
+    position, comments = start, []
+    while token := _IN_TAG.search(text, position):
+        position = expression_at(text, token.start()).end if token[0] == "{" else token.end()
+        if token["comment"]:
+            comments.append(token.span())
+        elif token["end"]:
+            return Expression(position, token[0] == ">", comments)
     return Expression(len(text), False, [])
 
 

@@ -78,6 +78,10 @@ def _opening_block(text: str) -> _Block:
     text = _LEADING_COMMENTS.sub("", text[:MAX_FRONT_MATTER_BYTES], count=1)
     for line in _lines(_FENCE_BEFORE_KEY.sub("---\n", text)):
         if fence := _FENCE.fullmatch(line):
+            if (
+                lines and has_heading and is_after_gap and not is_opened
+            ):  # A rule, after a page's first lines.
+                break
             if lines and line.strip() not in "{}":
                 return _Block(lines, has_fence=True)
             is_opened, is_script, is_after_gap = True, is_script or bool(fence["language"]), False

@@ -3,9 +3,10 @@
 import re
 
 from pagefront.content import hiding, paths
+from pagefront.content.blocks import Blocks
 from pagefront.content.dates import latest_moment
 from pagefront.content.document import MAX_TITLE, Document, Heading, Notes, Reading, SourceFile
-from pagefront.content.inline import plain_text
+from pagefront.content.inline import is_within, plain_text
 from pagefront.content.markdown import front_matter, switches
 from pagefront.content.markdown.body import BodyReader
 from pagefront.content.markdown.front_matter import FrontMatter
@@ -17,6 +18,8 @@ from pagefront.content.text import composed, decode, one_line
 
 # A README often opens with a logo and a centred title.
 _HTML_TITLE = re.compile(r"(?:\s*+<(?!h1)[^<>]*+>){0,20}+\s*+<h1\b[^<>]*+>(.{1,1000}?)</h1>", re.I | re.S)
+_HEAD = re.compile(r"^<head>(?:[^<]++|<(?!/?head>))*+</head>", re.I | re.M)
+_ROBOTS = re.compile(r"""<meta\s(?=[^<>]*?name=["']robots["'])[^<>]*+>""")
 
 
 def read_markdown(file: SourceFile, site: Site) -> Reading:
@@ -55,12 +58,25 @@ def _read_page(file: SourceFile, front: FrontMatter, source: str, notes: Notes, 
         return Reading(notes=notes._replace(skipped="no body and no description"))
     headings = read_headings(text, blocks, site.anchors)
     title = meta.title or _heading_title(text, headings) or paths.file_title(page_id)
-    meta = meta._replace(title=title, listed=not hiding.is_unlisted(visibility.switches))
+    meta = meta._replace(
+        title=title, listed=not (hiding.is_unlisted(visibility.switches) or _has_noindex(text, blocks))
+    )
     if visibility.due is None and meta.date:  # It is in the file's name.
         visibility = visibility._replace(due=latest_moment(meta.date))
     problems += [Problem(path, line, "warning", message) for line, message in warnings]
     notes = notes._replace(problems=problems, visibility=visibility, includes=includes)
     return Reading([Document(page_id, meta, text, headings, blocks)], notes)
+
+
+def _has_noindex(text: str, blocks: Blocks) -> bool:
+    """In Docusaurus, a page may have a <head> of its own."""
+    heads = _HEAD.finditer(text) if "robots" in text else ()
+    return any(
+        hiding.is_unlisted({"robots": tag})
+        for head in heads
+        if not is_within(blocks.code, head.start())
+        for tag in _ROBOTS.findall(head[0])
+    )
 
 
 def _heading_title(text: str, headings: list[Heading]) -> str | None:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from pagefront.content.blocks import Span
 from pagefront.content.inline import LITERAL
 from pagefront.content.markdown import code_forms, javascript
-from pagefront.content.markdown.comments import ANY_OPENING, Comments
+from pagefront.content.markdown.comments import ANY_OPENING, IN_LIQUID, Comments
 from pagefront.content.markdown.lookahead import Lookahead
 
 # Every form of comment or code starts with one of these.
@@ -75,28 +75,34 @@ class Scanner:
         while statement := self._next_statement(start):
             end = javascript.past_comments(self._text, statement.end, blank_lines=False)
             self.found.statements.append(statement)
-            self._hide([(start, statement.start), (statement.end, end)])
+            self.hide([(start, statement.start), (statement.end, end)])
             start = end
         return start
 
     def _take(self, start: int, paragraph_end: int) -> int | None:
         """Records what opens here. For a comment or code, it gives the end."""
         if self._comments and (end := self._comments.end_of(start, paragraph_end)):
-            self._hide([(start, end)])
+            self.hide([(start, end)])
             return end
         end = code_forms.end_of_pair(self.ahead, start) or code_forms.end_of_string(self._text, start)
         end = end or code_forms.end_of_math(self._text, start)
+        if not end and (end := code_forms.end_of_liquid(self.ahead, start)):
+            self.hide([found.span() for found in IN_LIQUID.finditer(self._text, start, end)])
         if not end and (expression := code_forms.expression_at(self.ahead, start, mdx=self._mdx)):
             end = expression.end
             self.found.expressions.append((start, end))
-            self._hide(expression.comments)
+            self.hide(expression.comments)
         if end:
             self.found.code.append((start, end))
         elif component := _COMPONENT.match(self._text, start):
             self.found.components.append((start, component["name"]))
+            if self._mdx:
+                tag = javascript.tag_at(self._text, component.end())
+                self.ahead.spend(tag.end - start, start)
+                self.hide(tag.comments if tag.is_closed else [])
         return end
 
-    def _hide(self, spans: list[Span]) -> None:
+    def hide(self, spans: list[Span]) -> None:
         self.found.comments += [(start, end) for start, end in spans if start < end and self._comments]
 
     def _is_stray(self, span: re.Match[str]) -> bool:

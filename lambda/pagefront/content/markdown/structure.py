@@ -21,6 +21,8 @@ _CONTAINER = re.compile(
 )
 _CONTENT_INDENT = 4  # As Python-Markdown has it. Four more make code.
 _OPENING_TAG = re.compile(r"<(?P<element>[A-Za-z][\w.-]{0,60}+)|\{(?:\{[<%]|%-?)\s*+(?P<tag>[\w-]{1,60}+)")
+_GROUPS = ("tabs", "tabpane", "steps", "cards")  # Shortcodes that hold other blocks, and never code itself.
+_MDX_FENCE = re.compile(r"(`{3,}+)mdx-code-block\b")
 # Inside a paragraph, the words of a statement are prose. After a tag or an expression they are not.
 _BEFORE_STATEMENT = (">\n", ";\n", "}\n")
 
@@ -35,6 +37,7 @@ def read_structure(text: str, *, mdx: bool, comments: bool = True) -> Structure:
     check_lines(text)
     state = _State(text, Scanner(text, mdx=mdx, comments=comments), mdx=mdx)
     _PARSER.block.tokenize(state, 0, state.lineMax)
+    state.scanner.found.comments.sort()  # Those between a tag's props were found before those in them.
     return Structure(blocks_of(text, state.tokens), state.scanner.found)
 
 
@@ -44,6 +47,7 @@ class _State(StateBlock):
     def __init__(self, text: str, scanner: Scanner, *, mdx: bool) -> None:
         super().__init__(text, _PARSER, {}, [])
         self.scanner = scanner
+        self.mdx_fence_end = -1
         # Up to here, indentation is only layout. MDX has no indented code at all.
         self.layout_until = len(text) + 1 if mdx else 0
 
@@ -84,7 +88,7 @@ def _note_layout(state: _State, line: int) -> None:
         return
     name = tag[tag.lastgroup or 0]
     has_indented_child = not state.isEmpty(line + 1) and state.sCount[line + 1] > state.sCount[line]
-    if has_indented_child or (tag["element"] and name[0].isupper() and not name.isupper()):
+    if has_indented_child or name in _GROUPS or (tag["element"] and name[0].isupper() and not name.isupper()):
         opening = "</" if tag["element"] else r"\{(?:\{[<%]|%-?)\s*+(?:/|end)\s*+"
         if closing := state.scanner.ahead.find(rf"{opening}{re.escape(name)}\b", tag.end()):
             state.layout_until = closing.end()
@@ -113,6 +117,20 @@ def _not_prose(state: _State, start: int, end: int, silent: bool) -> bool:
     return True
 
 
+def _mdx_fence(state: _State, start: int, end: int, silent: bool) -> bool:
+    """Docusaurus drops both lines of this fence, and reads what is between them as part of the page."""
+    position = state.start_of(start)
+    if state.bMarks[start] != state.mdx_fence_end:
+        opening = _MDX_FENCE.match(state.src, position)
+        closing = opening and state.scanner.ahead.find(rf"(?m)^[ \t]*+{opening[1]}[ \t]*+$", opening.end())
+        if not closing:
+            return False
+        state.mdx_fence_end = closing.start()
+    state.scanner.hide([(position, state.eMarks[start])])
+    state.line = start + 1
+    return True
+
+
 def _container(state: _State, start: int, end: int, silent: bool) -> bool:
     opening = _CONTAINER.match(state.src, state.start_of(start))
     if opening is None or state.is_code_block(start):
@@ -138,6 +156,7 @@ def _container(state: _State, start: int, end: int, silent: bool) -> bool:
 def _parser() -> MarkdownIt:
     parser = block_parser(_paragraph)
     rules: Any = parser.block.ruler  # Its types do not allow for a state of our own.
+    rules.before("fence", "mdx_fence", _mdx_fence)
     rules.before("reference", "container", _container, INTERRUPTS)
     rules.before("heading", "not_prose", _not_prose, INTERRUPTS)
     rules.at("heading", _scanned(rules_block.heading), INTERRUPTS)

@@ -77,7 +77,8 @@ def _visibility(fields: Mapping[str, Any], front: FrontMatter, table: str) -> Vi
     switches = hiding.read_switches({**fields, **_robots_in_head(fields.get("head"))})
     if key := hiding.unclear_key(switches):
         choices = "always, link or never" if key == "build.render" else "true or false"
-        raise fault(key, f"{key} must be {choices}, not {switches[key]!r}. The page is not published.")
+        value = hiding.A_LIST if switches[key] == hiding.A_LIST else repr(switches[key])
+        raise fault(key, f"{key} must be {choices}, not {value}. The page is not published.")
     expires = None
     for key in EXPIRY_KEYS:
         if (written := _date_text(fields.get(key))) and written.lower() not in hiding.NO:
