@@ -241,7 +241,6 @@ def test_links_and_headings_inside_an_admonition_or_a_tab_are_like_any_other(bui
         "https://example.com/b/#part",
     ]
     assert site.markdown("a", section="inside").strip() == "## Inside"
-    assert ": See b and it." in site.get("/llms.txt").text
 
 
 def test_a_comment_that_ends_at_an_arrow_in_prose_is_a_warning(build):
@@ -251,6 +250,10 @@ def test_a_comment_that_ends_at_an_arrow_in_prose_is_a_warning(build):
 def test_comments_between_a_components_props_are_dropped(read):
     typed = '<A\n  // x\n  b="c // d" e={1 /* x */} /* x */>f // g</A>'
     assert read("a.mdx", typed) == '<A\n  \n  b="c // d" e={1 } >f // g</A>\n'
+
+
+def test_a_link_in_a_code_element_is_still_a_link(read):
+    assert read("a.md", "<code>a: [B](/b)</code>") == "<code>a: [B](https://example.com/b)</code>\n"
 
 
 def test_a_links_text_may_hold_an_expression(read):

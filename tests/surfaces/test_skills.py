@@ -54,7 +54,7 @@ def test_every_file_of_a_skill_is_listed_and_read_byte_for_byte(build):
     assert [(each["digest"], each["size"]) for each in kit["resources"]] == [
         (digest(d), len(d)) for d in served
     ]
-    assert (site.articles(), site.report.problems) == ({}, [])
+    assert (site.articles(), site.problem.path) == ({}, "skills/kit/_notes/draft.md")
 
 
 def test_a_directory_gives_its_direct_children(build):

@@ -21,7 +21,10 @@ _OPENING = re.compile(
 _FENCE_AHEAD = re.compile(r"\s*+(?:```|~~~)")
 _DISPLAY_MATH = re.compile(r"\$\$ *+\n(?:[^$\n]{1,2000}+\n){1,200}+[ \t>]*+\$\$")
 _STRING = re.compile(rf"""code=(?:"[^"]{{0,4000}}+"|'[^']{{0,4000}}+')|\{{(?:{javascript.STRING})\}}""")
-_CODE_IN_A_LINE = re.compile(r"<code\b[^<>]{0,200}+>[^<\n]{1,2000}+</code>")
+# References put links to types in <code>. Unlike an index, their bracket follows no name.
+_CODE_IN_A_LINE = re.compile(
+    r"<code\b[^<>]{0,200}+>(?:(?!(?<![\w\])])\[[^\[\]]++\][(\[])[^<\n]){1,2000}+</code>"
+)
 _LIQUID = re.compile(r"\{%-?\s*+liquid\s")
 _TEMPLATE_AHEAD = re.compile(r"\{\s*+[\w.]*+`")
 
