@@ -23,6 +23,8 @@ _UNUSABLE_NAME = re.compile(r"[\x00-\x1f\x7f\\\ud800-\udfff]|^/|//")
 
 @dataclass
 class Layout:
+    """The part that each of a listing's files has in a build."""
+
     sources: dict[str, Reader] = field(default_factory=dict)  # By path.
     skills: dict[str, list[str]] = field(default_factory=dict)  # Paths by folder.
     importable: dict[str, str] = field(default_factory=dict)  # Path by its composed form.

@@ -1,6 +1,5 @@
 """Turns a listing of source files into one release: survey, read, resolve, write."""
 
-import re
 import tempfile
 import time
 from collections.abc import Callable
@@ -32,6 +31,7 @@ from pagefront.release import keys
 from pagefront.release.ids import new_id
 from pagefront.release.pointer import FORMAT, Manifest
 from pagefront.release.store import Store, StoreError
+from pagefront.surfaces.identity import identify
 
 __all__ = ["Builder", "FrozenError"]
 
@@ -40,6 +40,8 @@ _NOTHING = "There is no page or skill to publish. Check the folder, and source a
 
 @dataclass
 class Builder:
+    """Makes releases of one source in one store. It does not make them live."""
+
     source: Source
     store: Store
     base_url: str
@@ -81,7 +83,7 @@ class Builder:
             if not (report.pages or report.skills or report.offers):
                 report.problems.append(Problem(".", 1, "error", _NOTHING))
             (output.private / keys.REPORT).write_text(report.to_stored())
-            manifest = _describe(site, report)._replace(
+            manifest = _describe(site, report, self.base_url)._replace(
                 id=new_id(self.clock()),
                 listing=listing.digest(),
                 recipe=self.recipe,
@@ -142,11 +144,11 @@ class Builder:
         self.store.put(keys.parse_cache(release_id), cache_file)
 
 
-def _describe(site: Site, report: Report) -> Manifest:
+def _describe(site: Site, report: Report, base_url: str) -> Manifest:
     host = urlsplit(site.url).hostname
     default = Manifest()
     return Manifest(
-        name=site.name or re.sub(r"\W+", "-", site.title.lower()).strip("-") or host or default.name,
+        name=site.name or identify(site.title or host or default.name, site.url or base_url).qualified_name,
         title=site.title or site.name or host or default.title,
         description=site.description,
         instructions=site.instructions,

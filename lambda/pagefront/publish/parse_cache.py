@@ -43,6 +43,8 @@ class Outline(NamedTuple):
 
 
 class ParseCache:
+    """One SQLite file. It starts empty if it is damaged, or if another version of the builder wrote it."""
+
     def __init__(self, path: Path, builder: str) -> None:
         builder += _SCHEMA
         self._db = sqlite3.connect(path)

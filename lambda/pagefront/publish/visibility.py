@@ -20,6 +20,8 @@ _EXPIRED, _HELD = "expired", "dated in the future"
 
 
 class Visible(NamedTuple):
+    """What is left to publish, and for how long that holds."""
+
     outlines: dict[str, Outline]  # Of every page's file. Those that are hidden have no documents.
     rebuild_at: float  # When that next changes by the clock alone, or 0.
 
