@@ -78,7 +78,7 @@ class Run:
         calls = {"tools/list": {}, "search": {"query": site.query()}}
         if readable := _readable_by_peers(site):
             calls["get_article"] = {"id": readable[0]}
-        cases = {}
+        cases: dict[tuple[str, str], tuple[Harness, str, dict[str, str]]] = {}
         with edge_origin(site.ours.scratch) as (domain, trusted):
             for call, arguments in calls.items():
                 cases |= {(call, name): (each, OURS, arguments) for name, each in site.versions.items()}

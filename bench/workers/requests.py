@@ -2,6 +2,7 @@
 
 import os
 import random
+import re
 import time
 from collections.abc import Iterator
 from string import ascii_lowercase
@@ -21,7 +22,9 @@ handler = Server.from_environment(os.environ, clock=lambda: time.monotonic() + s
 
 
 def measure(queries: list[str], largest: str) -> dict[str, Any]:
-    assert not _result(tool("search", query="first"))["isError"]
+    # The vectors are loaded by the first search that has hits.
+    warming = tool("search", query="how do I " + re.sub(r"[\W_]+", " ", largest))
+    assert _result(warming)["structuredContent"]["results"]
     costs: dict[str, list[float]] = {}
     for label, requests in _requests(queries, largest):
         for event in requests:
