@@ -11,7 +11,7 @@ from pagefront.publish.report import read_report
 from pagefront.publish.source import Listing
 from pagefront.release.pointer import read_pointer
 from pagefront_cli import terminal
-from pagefront_cli.changes import print_changes
+from pagefront_cli.changes import print_changes, print_what_a_rollback_keeps_public
 from pagefront_cli.hidden_files import hidden_files
 from pagefront_cli.stack import Stack
 from pagefront_cli.state import State, live_report, read_state
@@ -75,7 +75,11 @@ def print_state(stack: Stack, state: State, *, with_warnings: bool = True) -> in
     if hold := state.hold:
         print_changes(compare(report, read_report(stack.releases, hold.release)))
         click.echo("If that is meant, run `pagefront approve`. If not, correct the files and publish again.")
-    return int(bool(state.hold) or state.abandoned or any(each.severity == "error" for each in problems))
+    keeps_removed = state.rolled_back and print_what_a_rollback_keeps_public(
+        compare(report, read_report(stack.releases, state.pointer.history[-1]))
+    )
+    has_errors = any(each.severity == "error" for each in problems)
+    return int(bool(state.hold) or state.abandoned or keeps_removed or has_errors)
 
 
 def _describe_bucket(state: State) -> str:

@@ -316,8 +316,8 @@ def test_a_rollback_asks_builds_nothing_and_stands_until_the_content_changes(own
 def test_publishing_a_retraction_that_was_rolled_back_fails_and_names_what_is_public(owner):
     owner.sync({"a.md": DRAFT, "b.md": None})
     assert owner.site.run("rollback", "--yes").exit_code == 0
-    result = owner.publish({})
-    assert (result.exit_code, "because of the rollback:\n  a\n  b\n" in result.output) == (1, True)
+    for result in (owner.publish({}), owner.site.run("status", "--wait")):
+        assert (result.exit_code, "because of the rollback:\n  a\n  b\n" in result.output) == (1, True)
     assert owner.publish({"c.md": "New c."}).exit_code == 0
     assert owner.pages() == {"c": "New", "d": "Old"}
 
