@@ -45,7 +45,7 @@ class OwnersDistribution:
         self._resource = resource
         self._has_include = has_include
         is_known = public_url and not cdk.Token.is_unresolved(public_url)
-        self._public_host = urlsplit(public_url).hostname if is_known else None
+        self._public_host = urlsplit(str(public_url)).hostname if is_known else None
         self._mount = Mount()
         self._routes: list[Route] = []
         self._markdown_arn: str | None = None

@@ -135,7 +135,7 @@ def test_the_site_file_gives_the_server_its_identity_and_tools(build):
     site = build({"site.toml": text + 'tools = ["fetch", "search"]'})
     discovered = site.result("server/discover")
     assert discovered["instructions"] == "Buzz."
-    assert discovered["_meta"]["io.modelcontextprotocol/serverInfo"]["name"].endswith("/bees")
+    assert discovered["_meta"]["io.modelcontextprotocol/serverInfo"]["name"] == "bees"
     search, fetch = site.result("tools/list")["tools"]
     assert (search["name"], fetch["name"]) == ("search", "fetch")
     assert "Bee Book: On bees." in search["description"]

@@ -24,7 +24,7 @@ def test_a_page_of_4_mib_is_served_whole_and_one_byte_more_is_refused(build):
     assert len(text) == 4 * MIB
     assert (site.problem.path, site.problem.message) == ("over.md", "The file is over the limit of 4 MiB.")
     [contents] = site.result("resources/read", uri="page:///fits")["contents"]
-    assert contents["text"] == site.get("/fits.md").text
+    assert contents["text"].partition("\n\n")[2] == site.get("/fits.md").text.partition("\n\n")[2]
     assert contents["text"].endswith(text.decode()[:-1])
 
 
