@@ -20,7 +20,7 @@ serve: setup
 	$(BIN)/pagefront serve content $(ARGS)
 
 test: setup node_modules/.installed
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
