@@ -23,7 +23,7 @@ from bench.page_truth import Truth, truth_of, words_in
 from pagefront.content.document import SourceFile
 from pagefront.content.html.reader import read_html
 from pagefront.content.site import Site
-from pagefront.handlers.server import Server, Settings
+from pagefront.handlers.server import Server, ServerSettings
 from pagefront.publish.builder import Builder
 from pagefront.publish.publisher import Publisher
 from pagefront.publish.report import read_report
@@ -80,7 +80,7 @@ def _row(folder: Path, verbose: bool, scaling: bool) -> list[str]:
         store = FolderStore(scratch / "store")
         report = read_report(store, pointer.release.id)
         logger = Logger(service="bench", logger_handler=logging.StreamHandler(io.StringIO()))
-        server = Server(store, LiveRelease(store, scratch / "live"), Settings(), logger)
+        server = Server(store, LiveRelease(store, scratch / "live"), ServerSettings(), logger)
 
         def call(method: str, params: dict[str, Any]) -> Any:
             return events.result_of(server(events.rpc(method, params, legacy=True), None))

@@ -8,7 +8,7 @@ from typing import Any
 from wsgiref.types import StartResponse, WSGIEnvironment
 
 from pagefront.handlers.function_url import conditional
-from pagefront.handlers.server import Settings
+from pagefront.handlers.server import ServerSettings
 from pagefront.protocol import routes
 from pagefront.protocol.http import Request, Response
 from pagefront.protocol.message import MAX_BODY_BYTES
@@ -22,7 +22,7 @@ Handler = Callable[[dict[str, Any], object], dict[str, Any]]
 class Gateway:
     """Serves a release's public files itself, and gives every other request to the handler as an event."""
 
-    def __init__(self, handler: Handler, store: Store, settings: Settings) -> None:
+    def __init__(self, handler: Handler, store: Store, settings: ServerSettings) -> None:
         self._settings = settings
         self._handler = handler
         self._store = store

@@ -14,7 +14,7 @@ from waitress.server import create_server
 
 from pagefront.content.problems import Problem
 from pagefront.content.site import SITE_FILE
-from pagefront.handlers.server import Server, Settings
+from pagefront.handlers.server import Server, ServerSettings
 from pagefront.protocol.policy import Policy
 from pagefront.protocol.routes import MCP, Mount
 from pagefront.publish.builder import Builder
@@ -53,7 +53,7 @@ def serve(
         site = _Site(Publisher(builder, (f"{_HOST}:{port}", f"localhost:{port}"), keep_seconds=_KEEP_SECONDS))
         live = LiveRelease(store, Path(scratch, "live"), recheck_seconds=0)
         policy = Policy(legacy=legacy, loopback_only=True, proxied_as=public.origin if public else "")
-        settings = Settings(policy, mount=mount)
+        settings = ServerSettings(policy, mount=mount)
         handler = Server(store, live, settings, logger)
         try:
             site.rebuild()

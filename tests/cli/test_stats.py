@@ -7,7 +7,7 @@ import urllib3
 from mcp import Client
 from mcp_types import Implementation
 
-from pagefront.handlers.server import Settings
+from pagefront.handlers.server import ServerSettings
 from tests.support.serving import serving
 from tests.support.site import META, modern
 
@@ -45,7 +45,7 @@ def test_a_request_is_one_log_line_with_no_address_and_with_capped_client_text(b
 
 
 def test_with_log_queries_off_no_query_is_logged(build):
-    site = build({"a.md": "Walrus"}, settings=Settings(log_queries=False))
+    site = build({"a.md": "Walrus"}, settings=ServerSettings(log_queries=False))
     site.search("walrus")
     site.refusal("search", query="walrus", limit="ten")
     assert [(entry["outcome"], entry.get("hits")) for entry in site.log] == [("ok", 1), ("tool_error", None)]

@@ -5,7 +5,7 @@ from datetime import date
 
 import pytest
 
-from pagefront.handlers.server import Settings
+from pagefront.handlers.server import ServerSettings
 from pagefront.protocol.policy import Policy
 from tests.support.site import BASE, META, MODERN, LocalSite, modern
 
@@ -173,13 +173,13 @@ def test_a_legacy_call_needs_no_handshake_and_its_session_is_ignored(site):
 
 
 def test_the_sunset_date_alone_switches_nothing_off(build):
-    site = build({}, settings=Settings(Policy(legacy_sunset=date(2020, 1, 1))))
+    site = build({}, settings=ServerSettings(Policy(legacy_sunset=date(2020, 1, 1))))
     reply = site.post({}, legacy("initialize", {"protocolVersion": "2025-11-25"}))
     assert (reply.status, reply.headers["sunset"]) == (200, "Wed, 01 Jan 2020 00:00:00 GMT")
 
 
 def test_with_legacy_off_each_refusal_names_the_supported_version(build):
-    site = build({}, settings=Settings(Policy(legacy=False)))
+    site = build({}, settings=ServerSettings(Policy(legacy=False)))
     for headers, message in [
         ({}, legacy("initialize", {"protocolVersion": "2025-11-25"})),
         ({"mcp-protocol-version": "2025-11-25"}, legacy("tools/list")),
@@ -199,7 +199,7 @@ def test_a_preflight_allows_the_mcp_headers(site):
 
 
 def test_only_listed_origins_and_the_servers_own_page_may_call(build):
-    site = build({}, settings=Settings(Policy(allowed_origins=("https://app.example",))))
+    site = build({}, settings=ServerSettings(Policy(allowed_origins=("https://app.example",))))
     allowed = site.post({**HEADERS, "origin": "https://app.example"}, LIST)
     assert allowed.headers["access-control-allow-origin"] == "https://app.example"
     refused = site.post({**HEADERS, "origin": "https://app.example.net"}, LIST)
@@ -220,7 +220,7 @@ def test_only_listed_origins_and_the_servers_own_page_may_call(build):
     ],
 )
 def test_the_local_server_allows_only_loopback(build, headers, status):
-    site = build({}, settings=Settings(Policy(loopback_only=True)))
+    site = build({}, settings=ServerSettings(Policy(loopback_only=True)))
     assert site.post(HEADERS | headers, LIST).status == status
 
 

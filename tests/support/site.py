@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from aws_lambda_powertools import Logger
 
-from pagefront.handlers.server import Server, Settings
+from pagefront.handlers.server import Server, ServerSettings
 from pagefront.protocol.http import Request
 from pagefront.publish.builder import Builder
 from pagefront.publish.publisher import Publisher
@@ -72,7 +72,7 @@ class Caller:
         self._log = io.StringIO()
         logger = Logger(service=secrets.token_hex(), logger_handler=logging.StreamHandler(self._log))
         live = LiveRelease(store, scratch, **{"recheck_seconds": 0, **live_options})
-        self.handler = Server(store, live, settings or Settings(), logger)
+        self.handler = Server(store, live, settings or ServerSettings(), logger)
 
     @property
     def log(self):

@@ -33,6 +33,8 @@ INTERRUPTS: Any = {"alt": ["paragraph", "reference", "blockquote"]}
 
 
 class RawHeading(NamedTuple):
+    """A heading as it was typed, before it has plain text and an anchor."""
+
     start: int
     level: int
     markdown: str
@@ -40,6 +42,8 @@ class RawHeading(NamedTuple):
 
 @dataclass
 class Blocks:
+    """Where a text's paragraphs, code, headings and link definitions are."""
+
     starts: list[int] = field(default_factory=list)  # Where a page may be cut.
     code: list[Span] = field(default_factory=list)
     headings: list[RawHeading] = field(default_factory=list)

@@ -34,7 +34,7 @@ _BUG = "The server failed on this request. The cause is in its log."
 _DOCUMENT_METHODS = "GET, HEAD, OPTIONS"
 
 
-class Settings(NamedTuple):
+class ServerSettings(NamedTuple):
     """Those of the deployment that the server obeys. Lifetimes are in seconds."""
 
     policy: Policy = Policy()
@@ -45,7 +45,7 @@ class Settings(NamedTuple):
     mount: Mount = Mount()
 
     @classmethod
-    def from_environment(cls, environ: Mapping[str, str]) -> "Settings":
+    def from_environment(cls, environ: Mapping[str, str]) -> "ServerSettings":
         given, default = json.loads(environ.get("PAGEFRONT_SETTINGS", "{}")), cls()
         return cls(
             Policy.from_json(given),
@@ -60,7 +60,7 @@ class Settings(NamedTuple):
 class Server:
     """Routes each request to the protocol or to the web documents, and logs it."""
 
-    def __init__(self, store: Reader, live: LiveRelease, settings: Settings, logger: Logger) -> None:
+    def __init__(self, store: Reader, live: LiveRelease, settings: ServerSettings, logger: Logger) -> None:
         self._store = store
         self._live = live
         self._settings = settings
@@ -79,7 +79,7 @@ class Server:
         else:
             store = S3Reader(environ["PAGEFRONT_RELEASE_BUCKET"], environ)
         live = LiveRelease(store, scratch_folder(environ), clock=clock, wall_clock=wall_clock)
-        return cls(store, live, Settings.from_environment(environ), quick_logger())
+        return cls(store, live, ServerSettings.from_environment(environ), quick_logger())
 
     def __call__(self, event: dict[str, Any], context: object = None) -> dict[str, Any]:
         request = function_url.read_request(event)

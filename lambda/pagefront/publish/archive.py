@@ -19,6 +19,8 @@ from pagefront.release.store import ConflictError, MissingError, Store
 
 @dataclass
 class Archive:
+    """The releases in a store, other than the live one."""
+
     store: Store
     workspace: Path
 

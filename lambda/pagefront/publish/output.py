@@ -19,6 +19,8 @@ _MAX_EARLY_TEXT_BYTES = 32 * 1024 * 1024
 
 
 class Output:
+    """A release's files in a local folder, open for writing until `finish`."""
+
     def __init__(self, folder: Path) -> None:
         self.private = folder / "private"
         self.public = folder / "public"

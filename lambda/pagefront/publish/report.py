@@ -11,6 +11,8 @@ from pagefront.release.store import Store
 
 @dataclass
 class Report:
+    """What `check` prints, and what two releases are compared by."""
+
     pages: dict[str, str] = field(default_factory=dict)  # URL by id.
     source: str = "markdown"
     unlisted: set[str] = field(default_factory=set)  # Ids, all of them among the pages.

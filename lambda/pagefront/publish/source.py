@@ -31,6 +31,8 @@ class Listing:
 
 
 class Source(Protocol):
+    """The owner's files, which a build lists once and then fetches."""
+
     def list(self) -> Listing: ...
 
     def fetch(self, entry: Entry) -> bytes:

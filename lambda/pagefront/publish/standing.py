@@ -19,6 +19,8 @@ _NEWS = re.compile(
 
 
 class Standing(NamedTuple):
+    """What search knows of a page besides its text."""
+
     version: str
     is_superseded: bool  # A preferred version has this page too.
     group: str

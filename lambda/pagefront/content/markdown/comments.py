@@ -9,6 +9,8 @@ from pagefront.content.markdown.lookahead import Lookahead
 
 
 class _Form(NamedTuple):
+    """One kind of comment, by the marks around it."""
+
     opening: re.Pattern[str]
     closing: str
     # A template engine takes it out before the markdown is read: anywhere, except in a raw block.

@@ -9,6 +9,8 @@ _MAX_DESCRIPTION = 300
 
 
 class Credential(NamedTuple):
+    """One thing that a request must carry, with a placeholder for its value."""
+
     place: str  # header, query or cookie. Empty if it is not in the request.
     name: str
     value: str
