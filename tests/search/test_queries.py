@@ -241,3 +241,49 @@ def test_a_prefix_finds_its_pages_after_an_oversized_one_was_refused(build):
     )
     assert "6 MB" in site.problem.message
     assert site.found("walrus", prefix="z/") == list(site.articles(prefix="z/")) == ["z/one"]
+
+
+def test_a_query_that_names_a_section_gets_its_start(build):
+    later = "\n\n".join([PADDING * 30] * 2 + [f"The tusk test is a tusk test. {PADDING * 30}"])
+    page = (
+        f"# Checks\n\n## Swim test\n\nSwim.\n\n## Tusk test\n\nIt measures ivory. {PADDING * 30}\n\n{later}"
+    )
+    [hit] = build({"a.md": page, **FILLER}).search("What is the tusk test?", prefix="a")
+    assert hit["text"].startswith("## Tusk test\n\nIt measures ivory.")
+
+
+def test_a_title_need_not_repeat_the_sites_subject_to_be_named(build):
+    page = (
+        f"# Install\n\nRun the script. {PADDING * 30}\n\n## Warning\n\nInstall Walrus, or install no Walrus."
+    )
+    site = build({"a.md": page, **{f"b/{number}.md": f"Walrus {number}." for number in range(30)}})
+    assert "Run the script" in site.search("how do I install walrus")[0]["text"]
+
+
+def test_html_is_searched_in_code_and_only_there(build):
+    code = 'Use `<div>`.\n\n```html\n<img srcset="a.png">\n```'
+    site = build({"code.md": code, "markup.md": '<div>Text</div> <img srcset="a.png">'})
+    assert site.found("div") == site.found("srcset") == ["code"]
+
+
+@pytest.mark.parametrize(
+    ("token", "word"), [(":hover", "Hover"), ("!important", "Important"), ("$?", "Status")]
+)
+def test_css_and_shell_tokens_are_exact(build, token, word):
+    site = build(
+        {"exact.md": f"# Syntax\n\nWrite `{token}` here.", "word.md": f"# {word}\n\n{word}.", **FILLER}
+    )
+    assert site.found(token)[0] == "exact"
+
+
+def test_a_japanese_question_about_a_latin_name_is_answered_in_japanese(build):
+    site = build(
+        {"walrus.md": "# Walrus\n\nA tool.", "ja/walrus.md": "# Walrus\n\nWalrusとは、道具です。", **FILLER}
+    )
+    assert site.found("Walrusとは何ですか") == ["ja/walrus"]
+
+
+def test_a_note_names_only_a_word_that_a_page_has(build):
+    site = build({"a.md": "A certificate is redundant.", **FILLER})
+    assert answer(site, "certifcate")["note"].endswith('read as "certificate".')
+    assert answer(site, "refund")["note"].endswith("spelt much like it.")

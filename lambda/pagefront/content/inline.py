@@ -17,7 +17,8 @@ _TAG = r"</?[A-Za-z][\w.:-]{0,60}+(?:\s[^<>]{0,2000}+)?/?>"
 _TARGET = rf"\]\((?:{DESTINATION})?(?:{LINK_TITLE})?\)"
 _MARKUP = re.compile(rf"{LITERAL}|{_TAG}|{_TARGET}|!?\[|\]")
 _EMPHASIS = re.compile(r"(\*{1,3}+|~~|(?<!\w)_{1,3}+)(?=\S)(.{1,300}?)(?<=\S)\1(?!(?<=_)\w)")
-_NOT_WORDS = re.compile(rf"{_TARGET}|</?(?:a|br|img|div|span|p|td|tr|li)\b[^<>]{{0,2000}}+>")
+_CODE = r"```(?s:.*?)(?:```|\Z)|`[^`\n]*+`"
+_NOT_WORDS = re.compile(rf"({_CODE})|{_TARGET}|</?(?:a|br|img|div|span|p|td|tr|li)\b[^<>]{{0,2000}}+>")
 
 
 def plain_text(markdown: str) -> str:
@@ -32,8 +33,8 @@ def plain_text(markdown: str) -> str:
 
 
 def searchable_text(markdown: str) -> str:
-    """Quicker than plain_text: it drops only what would be indexed as words."""
-    return _NOT_WORDS.sub(" ", markdown).replace("\\", "")
+    """Quicker than plain_text: it drops only markup that would be indexed as words. In code, that is text."""
+    return _NOT_WORDS.sub(lambda found: found[1] or " ", markdown).replace("\\", "")
 
 
 def is_within(spans: list[tuple[int, int]], position: int) -> bool:

@@ -26,12 +26,12 @@ _TOKEN = regex.compile(
     rf"(?P<cjk>[{_CJK}]+)|(?P<unspaced>[{_UNSPACED}]+)"
     rf"|(?P<spaced>{_LETTER}+(?:(?:[._:/@=+-]{{1,2}}|'){_LETTER}+)*(?:\+\+|#(?!\w))?)"
     # An operator such as ?? or =>, standing alone. Markdown's own **, -- and ~~ are left out.
-    r"""|(?<![^\s`"'(“‘])(?![*~\-]{2})[?!=<>&|+*/%^~:.\-]{2,3}(?=[`"')”]|[,?]?(?!\S))""",
+    r"""|(?<![^\s`"'(“‘])(?![*~\-]{2})[?!=<>&|+*/%^~:.$\-]{2,3}(?=[`"')”]|[,?]?(?!\S))""",
     regex.V1,
 )
-# What makes --watch, $ref, .NET or __init__ another thing than its word. It is matched backwards from that.
-_SIGIL = regex.compile(r"(?r)(?<![\w.$-])(?:--?|[$@.#])|(?<!\w)__?")
-_SIGIL_ENDS = frozenset("-$@.#_")
+# What makes --watch, $ref, :hover or __init__ another thing than its word. It is matched backwards from that.
+_SIGIL = regex.compile(r"(?r)(?<![\w.$-])(?:--?|[$@.#!]|(?<!:)::?)|(?<!\w)__?")
+_SIGIL_ENDS = frozenset("-$@.#!:_")
 _WORD = regex.compile(rf"{_LETTER}+", regex.V1)
 _CAMEL_PART = regex.compile(r"\p{Lu}+(?=\p{Lu}\p{Ll}{2})|\p{Lu}*[^\p{Lu}]+|\p{Lu}+")
 _SEGMENT_BREAK = regex.compile(r"[/@=]+|(?<=\+\+)|:(?=\d+$)")

@@ -1,7 +1,7 @@
 """The first stage: asks the engine for the passages that have the query's terms, and sorts them by page."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -21,6 +21,7 @@ _MAX_ROUNDS = 4  # Each costs as much as a search.
 # Up to this many pages, it is quicker to list a range's passages than to test each match against it.
 _NARROW_RANGE = 4000
 _OPENING_PASSAGES = 2  # A longer opening is no greeting.
+_MAX_STEPS_BACK = 10  # To the start of a section. Each reads a stored passage, and few sections have more.
 _COMPLETIONS = 3  # As auth stands for authentication, authorization and author.
 
 
@@ -92,15 +93,34 @@ class Engine:
             filters += [(Occur.MustNot, self._passages_of(page)) for page in pages.keys() - before]
         return list(pages.values())
 
-    def shown(self, candidate: Candidate, *, skip_opening: bool) -> Shown:
-        """With `skip_opening`, a page that is shown from its start is shown from its first heading."""
+    def shown(self, candidate: Candidate, is_named: Callable[[str], bool], *, skip_opening: bool) -> Shown:
+        """A section whose heading `is_named` is shown from its start, where its definition is.
+
+        With `skip_opening`, a page that is shown from its start is shown from its first heading.
+        """
         if candidate.shown:
-            return self._stored(candidate.shown)
+            best = self._stored(candidate.shown)
+            return (
+                self._start_of_section(candidate, best) if best.section and is_named(best.heading) else best
+            )
         # Equal scores rank in the order of writing.
         wanted = _OPENING_PASSAGES + 1 if skip_opening else 1
         hits = self._searcher.search(self._passages_of(candidate.page), wanted, count=False).hits
         first = [self._stored(address) for _, address in hits]
         return next((shown for shown in first if shown.section), first[0])
+
+    def _start_of_section(self, candidate: Candidate, shown: Shown) -> Shown:
+        """A page's passages are stored in order, one after another."""
+        assert candidate.shown
+        segment, last = candidate.shown.segment_ord, candidate.shown.doc
+        for number in reversed(range(max(0, last - _MAX_STEPS_BACK), last)):
+            address = DocAddress(segment, number)
+            if self._searcher.fast_field_values("number", [address]) != [candidate.page]:
+                break
+            if (earlier := self._stored(address)).section != shown.section:
+                break
+            shown = earlier
+        return shown
 
     def _stored(self, address: DocAddress) -> Shown:
         return Shown(*json.loads(self._searcher.doc(address)["passage"][0]))

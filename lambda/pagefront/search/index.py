@@ -8,7 +8,7 @@ from pagefront.search.candidates import HEADING_BOOST, Candidate, Engine
 from pagefront.search.meaning import Meaning
 from pagefront.search.query import Query
 from pagefront.search.records import Shown
-from pagefront.search.rerank import OTHER_LANGUAGE_SHARE, SECOND_PASSAGE_SHARE, rerank, score_by_words
+from pagefront.search.rerank import NAMED, OTHER_LANGUAGE_SHARE, SECOND_PASSAGE_SHARE, rerank, score_by_words
 from pagefront.search.scope import Scope
 from pagefront.search.statistics import Statistics
 
@@ -26,11 +26,11 @@ class Hit(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The outcome of a search. `corrections` has each typo, with the word that it was read as."""
+    """The outcome of a search. `corrections` has each typo, with the words that it was read as."""
 
     hits: list[Hit] = []  # noqa: RUF012 - never changed.
-    is_weak: bool = False  # There are hits, but even the best lacks much of the query.
-    corrections: Mapping[str, str] = {}
+    is_weak: bool = False  # There are hits, but even the best lacks much of the query, or a word was guessed.
+    corrections: Mapping[str, tuple[str, ...]] = {}
 
 
 class SearchIndex:
@@ -54,12 +54,19 @@ class SearchIndex:
             if len(ranked) < limit:
                 candidates = self._candidates(query, limit, scope, passes)
                 ranked = _collapse([*ranked, *rerank(candidates, query, self._meaning, title_of)])
-        hits = [
-            Hit(candidate.page, self._engine.shown(candidate, skip_opening=query.asks_for_news))
-            for candidate in ranked[:limit]
-        ]
-        corrections = {word: guess.word for word, (guess, *_) in query.guesses.items() if guess.word != word}
-        return Found(hits, bool(hits) and _strength(ranked[:limit], query) < _WEAK, corrections)
+        hits = [Hit(candidate.page, self._shown(candidate, query)) for candidate in ranked[:limit]]
+        corrections = {
+            word: guess.spellings for word, (guess, *_) in query.guesses.items() if guess.spellings
+        }
+        # A guess may have made a word of the site out of one that is simply not there.
+        is_weak = bool(hits) and (bool(corrections) or _strength(ranked[:limit], query) < _WEAK)
+        return Found(hits, is_weak, corrections)
+
+    def _shown(self, candidate: Candidate, query: Query) -> Shown:
+        def is_named(heading: str) -> bool:
+            return query.title_share(candidate.language, heading) >= NAMED
+
+        return self._engine.shown(candidate, is_named, skip_opening=query.asks_for_news)
 
     def _passes(self, scope: Scope) -> list[tuple[bool, ...]]:
         """For each round of ranking, whether to look among the pages that are not superseded, or that are."""

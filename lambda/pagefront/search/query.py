@@ -47,9 +47,11 @@ class Query:
     def __init__(
         self, text: str, site: Statistics, languages: list[str], completions: Callable[[str], list[str]]
     ) -> None:
-        self._text = text = without_question_phrases(unicodedata.normalize("NFKC", text)[:_MAX_CHARACTERS])
+        whole = unicodedata.normalize("NFKC", text)[:_MAX_CHARACTERS]
+        self._text = text = without_question_phrases(whole)
         self._site = site
-        self.languages, self._rarities = rank_languages(site, text, languages)
+        # In a question about a product's name, the phrase is all that tells the language.
+        self.languages, self._rarities = rank_languages(site, whole if text.isascii() else text, languages)
         self.language = self.languages[0]
         self._asking = question_words(self.language)
         terms = _unique(site.terms(self.language, text))[:_MAX_LOOKUPS]
@@ -136,6 +138,8 @@ class Query:
         aside = self._asking | filler_words(self.language) | news_words(self.language)
         asked = self._site.terms(language, self.corrected())
         needed = [term for term in asked if term.source not in aside]
+        # A title takes the site's own subject for granted, as "Install" does.
+        needed = [term for term in needed if not self._site.is_everywhere(language, term.text)] or needed
         if not needed or any(t.text not in in_title for t in needed if t.kind == "word" or _is_identifier(t)):
             return 0
         return len(in_title & {term.text for term in asked}) / (len(in_title) or 1)

@@ -10,8 +10,8 @@ from pagefront.search.query import Query
 SECOND_PASSAGE_SHARE = 0.1
 # A page in another language than the query's most likely shares only a name with it.
 OTHER_LANGUAGE_SHARE = 0.6
-# A query names a page if it is this much of the title, and the page then gains up to this share.
-_NAMED = 0.5
+# A query names a page or a section if it is this much of its title. A page then gains up to this share.
+NAMED = 0.5
 _TITLE_BOOST = 0.3
 _TITLES_COMPARED = 10  # Each is read from the catalog and analysed.
 # What a cosine of 1 adds, where the best page's words are worth 1. Past 1, near misses overtake exact words.
@@ -32,7 +32,7 @@ def rerank(
         candidate.score = score_by_words(candidate, query)
         candidate.shown = candidate.matches[0].address
     for candidate in _ranked(candidates)[:_TITLES_COMPARED]:
-        if (share := query.title_share(candidate.language, title_of(candidate.page))) >= _NAMED:
+        if (share := query.title_share(candidate.language, title_of(candidate.page))) >= NAMED:
             candidate.score *= 1 + _TITLE_BOOST * share
             # Every passage has the title's words, so the one that repeats them most is no better.
             candidate.shown = None

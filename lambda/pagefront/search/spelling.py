@@ -1,5 +1,6 @@
 """Guesses what was meant by a word that no page has."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -16,6 +17,8 @@ class Guess(NamedTuple):
 
     word: str  # For an abbreviation, the word as typed.
     term: str
+    # For a typo, each word one slip away that has this term. The index has only stems, so some are no words.
+    spellings: tuple[str, ...] = ()
 
 
 def guess(
@@ -24,15 +27,16 @@ def guess(
     frequency: Callable[[str], int],
     commonest_starting: Callable[[str], list[str]],
 ) -> list[Guess]:
-    """The commonest word that is one slip away, or else the commonest few that start like this one."""
+    """The commonest few words that start like this one, or else the commonest that is one slip away."""
+    if len(word) >= _MIN_ABBREVIATION and (terms := commonest_starting(analyser.prefix + word)):
+        return [Guess(word, term) for term in terms]
     alphabet = next((letters for letters in _ALPHABETS if not word.strip(letters)), None)
     if alphabet and len(word) in _TYPO_LENGTHS:
-        # Of the words with one stem, the last is kept.
-        near = {analyser.stem(other): other for other in _slips(word, alphabet)}
+        near = defaultdict(list)
+        for other in _slips(word, alphabet):
+            near[analyser.stem(other)].append(other)
         if frequency(term := max(near, key=frequency)):
-            return [Guess(near[term], term)]
-    if word.isalpha() and len(word) >= _MIN_ABBREVIATION:
-        return [Guess(word, term) for term in commonest_starting(analyser.prefix + word)]
+            return [Guess(near[term][-1], term, tuple(near[term]))]
     return []
 
 

@@ -7,6 +7,9 @@ from functools import lru_cache, partial
 from pagefront.search.analyser import Analyser
 from pagefront.search.meaning import has_meaning
 
+# A term in this share of the passages is the site's subject, or grammar. A handful of passages shows nothing.
+_EVERYWHERE, _TOO_FEW_TO_TELL = 0.25, 20
+
 
 class Statistics:
     """Each language's analyser, and the counts that a term's rarity follows from."""
@@ -24,6 +27,9 @@ class Statistics:
         # A query is analysed to find its language, and again to weigh it.
         self.terms = lru_cache(len(passages) + 1)(lambda language, text: self.analysers[language].terms(text))
         self._english = [language for language in passages if has_meaning(language)]
+
+    def is_everywhere(self, language: str, term: str) -> bool:
+        return self.frequency(term) > max(_EVERYWHERE * self.passages[language], _TOO_FEW_TO_TELL)
 
     def english_rarity(self, word: str) -> float:
         """Of a plain word in lower case."""

@@ -54,8 +54,9 @@ def _version(scope: Scope, release: Release, version: str) -> Scope:
 
 
 def _series(version: str) -> str:
-    """v2, 2 and 2.x are one."""
-    return version.casefold().removeprefix("v").removesuffix(".x")
+    """v2, 2 and 2.x are one. So are the two names of Docusaurus's unreleased docs."""
+    name = version.casefold().removeprefix("v").removesuffix(".x")
+    return "current" if name == "next" else name
 
 
 def _named(values: tuple[str, ...]) -> str:

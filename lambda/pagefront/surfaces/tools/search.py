@@ -1,5 +1,6 @@
 """The search tool: the best passage of each matching page."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from typing import Any
@@ -62,7 +63,7 @@ def _run(view: View, arguments: Arguments) -> dict[str, Any]:
     texts = release.read_together([Piece(page.start + s.start, s.length, s.checksum) for page, s in hits])
     manifest = release.manifest
     results = [_result(manifest, page, shown, text) for (page, shown), text in zip(hits, texts, strict=True)]
-    note = _corrections(found.corrections) if results else _advice(release, scope)
+    note = _corrections(found.corrections, results) if results else _advice(release, scope)
     answer = {"results": results, **({"note": note} if note else {})}
     _shorten(results, len(json_bytes(answer)) - MAX_RESULT_BYTES)
     view.notes.hits, view.notes.weak = len(results), found.is_weak
@@ -95,10 +96,17 @@ def _shorten(results: list[dict[str, Any]], excess: int) -> None:
         excess -= len(json_bytes(results.pop()))
 
 
-def _corrections(corrections: Mapping[str, str]) -> str:
-    return " ".join(
-        f'No page has "{typed}", so it was read as "{word}".' for typed, word in corrections.items()
-    )
+def _corrections(corrections: Mapping[str, tuple[str, ...]], results: list[dict[str, Any]]) -> str:
+    """It names only a spelling that the results have."""
+    if not corrections:
+        return ""
+    shown = set(re.findall(r"\w+", " ".join(f"{each['title']} {each['text']}" for each in results).lower()))
+    notes = []
+    for typed, spellings in corrections.items():
+        meant = max((word for word in spellings if word in shown), key=len, default="")
+        meant = f'"{meant}"' if meant else "a word that is spelt much like it"
+        notes.append(f'No page has "{typed}", so it was read as {meant}.')
+    return " ".join(notes)
 
 
 def _advice(release: Release, scope: Scope) -> str:
