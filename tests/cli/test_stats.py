@@ -78,11 +78,13 @@ def test_stats_counts_the_clients_of_a_real_local_run(starter_folder, pagefront,
 
 def test_stats_lists_the_queries_that_found_only_weak_hits(build, pagefront, tmp_path):
     site = build({"a.md": "A walrus eats clams.", "b.md": "A seal eats fish."})
-    for query in ("What does a walrus eat?", "walrus licence renewal fees", "licence renewal fees"):
+    for query in ("What does a walrus eat?", "walrus licence renewal fees", "licence renewal fees", "clamp"):
         site.search(query)
     (tmp_path / "log").write_text("\n".join(map(json.dumps, site.log)))
     usage = json.loads(pagefront("stats", "--log", tmp_path / "log", "--json").stdout)
-    assert usage["queriesWithWeakHits"] == [{"query": "walrus licence renewal fees", "requests": 1}]
+    assert usage["queriesWithWeakHits"] == [
+        {"query": query, "requests": 1} for query in ("walrus licence renewal fees", "clamp")
+    ]
     printed = pagefront("stats", "--log", tmp_path / "log").stdout
     assert "only weak hits\n       1  walrus licence renewal fees\n" in printed
 

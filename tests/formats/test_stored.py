@@ -55,3 +55,12 @@ def test_a_stored_release_can_be_rolled_back_to_after_its_public_files_have_gone
     site.publisher.publish(order=Order(roll_back_to=stored, roll_back_from=site.pointer.release.id))
     assert site.publisher.publish().release.id == stored
     assert_whole(site)
+
+
+@pytest.mark.parametrize("site", range(2, FORMAT + 1), indirect=True)
+def test_a_stored_release_keeps_its_collections_and_prompts(site):
+    assert site.tool("find_ports", depth_min=3)["structuredContent"]["items"] == [
+        {"name": "Dover", "depth": 6}
+    ]
+    [message] = site.result("prompts/get", name="moor", arguments={"port": "Rye"})["messages"]
+    assert message["content"]["text"] == "Moor at Rye."

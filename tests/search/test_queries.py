@@ -287,3 +287,8 @@ def test_a_note_names_only_a_word_that_a_page_has(build):
     site = build({"a.md": "A certificate is redundant.", **FILLER})
     assert answer(site, "certifcate")["note"].endswith('read as "certificate".')
     assert answer(site, "refund")["note"].endswith("spelt much like it.")
+
+
+def test_docusauruss_current_version_answers_to_next(build):
+    site = build({"docs/a.md": "Tusks.", "versioned_docs/version-1/a.md": "Tusks."})
+    assert site.found("tusks", version="next") == ["docs/a"]
