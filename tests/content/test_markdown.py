@@ -144,3 +144,8 @@ def test_a_link_follows_its_target_when_only_the_target_changes(build):
     site = build({**SITE, "a.md": "[x](b.md)", "b.md": "B"})
     site.publish({"b.md": "---\nslug: renamed\n---\nB"})
     assert site.markdown("a") == f"[x]({DOCS}/renamed/)\n"
+
+
+def test_an_escaped_underscore_in_a_heading_is_an_underscore(build):
+    [hit] = build({"a.md": "# Errors\n\n## ERR\\_NO\\_TUSK\n\nWalrus."}).search("walrus")
+    assert (hit["heading"], hit["section"]) == ("ERR_NO_TUSK", "err_no_tusk")

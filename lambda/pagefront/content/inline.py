@@ -9,7 +9,9 @@ from bisect import bisect_right
 from operator import itemgetter
 
 # A pattern lists these first, so that nothing inside an escape or a code span matches the rest.
-LITERAL = r"\\[^\w\s]|(?P<ticks>`++)(?:(?P<code>(?:[^`\n]{1,200}+|\n(?!\n)|`++){1,20}?)(?P=ticks)(?!`))?"
+LITERAL = (
+    r"\\(?:[^\w\s]|_)|(?P<ticks>`++)(?:(?P<code>(?:[^`\n]{1,200}+|\n(?!\n)|`++){1,20}?)(?P=ticks)(?!`))?"
+)
 DESTINATION = r"<[^<>\n]{0,2000}+>|(?:[^\s()\\]|\\.|\([^\s()]{0,200}+\)){1,2000}+"
 LINK_TITLE = r"""\s{1,20}+(?:"[^"\n]{0,500}+"|'[^'\n]{0,500}+')"""
 
@@ -18,7 +20,7 @@ _TARGET = rf"\]\((?:{DESTINATION})?(?:{LINK_TITLE})?\)"
 _MARKUP = re.compile(rf"{LITERAL}|{_TAG}|{_TARGET}|!?\[|\]")
 _EMPHASIS = re.compile(r"(\*{1,3}+|~~|(?<!\w)_{1,3}+)(?=\S)(.{1,300}?)(?<=\S)\1(?!(?<=_)\w)")
 _CODE = r"```(?s:.*?)(?:```|\Z)|`[^`\n]*+`"
-_NOT_WORDS = re.compile(rf"({_CODE})|{_TARGET}|</?(?:a|br|img|div|span|p|td|tr|li)\b[^<>]{{0,2000}}+>")
+_NOT_WORDS = re.compile(rf"{_CODE}|{_TARGET}|</?(?:a|br|img|div|span|p|td|tr|li)\b[^<>]{{0,2000}}+>")
 
 
 def plain_text(markdown: str) -> str:
@@ -34,7 +36,7 @@ def plain_text(markdown: str) -> str:
 
 def searchable_text(markdown: str) -> str:
     """Quicker than plain_text: it drops only markup that would be indexed as words. In code, that is text."""
-    return _NOT_WORDS.sub(lambda found: found[1] or " ", markdown).replace("\\", "")
+    return _NOT_WORDS.sub(lambda found: found[0] if found[0][0] == "`" else " ", markdown).replace("\\", "")
 
 
 def is_within(spans: list[tuple[int, int]], position: int) -> bool:
