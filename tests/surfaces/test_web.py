@@ -11,7 +11,7 @@ from tests.support.site import BASE, LocalSite, skill
 BROWSER = "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8"
 HOSTILE = '<script>alert(1)</script> ](x) "quoted"'
 FILES = {
-    "site.toml": f'url = "https://www.example.com"\nname = "My Site"\ndescription = "{"Long. " * 30}"',
+    "site.toml": f'url = "https://www.example.com"\ntitle = "My Site"\ndescription = "{"Long. " * 30}"',
     "guide/a.md": "---\npermalink: /start/\n---\n" + "Text. " * 400,
     "hostile.md": f"---\ntitle: |\n  {HOSTILE}\n  second\n---\nText.",
     "skills/kit/SKILL.md": skill("kit"),
