@@ -1,9 +1,10 @@
 """Turns a listing of source files into one release: survey, read, resolve, write."""
 
+import gc
 import tempfile
 import time
-from collections.abc import Callable
-from contextlib import closing
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -35,6 +36,7 @@ from pagefront.surfaces.identity import identify
 
 __all__ = ["Builder", "FrozenError"]
 
+_ALLOCATIONS_PER_COLLECTION = 50_000  # Garbage of this many objects is a few megabytes.
 _NOTHING = "There is no page or skill to publish. Check the folder, and source and include in site.toml."
 
 
@@ -63,6 +65,7 @@ class Builder:
         report = Report(skipped=dict(listing.skipped))
         cache_file = self._restore_cache(previous)
         with (
+            _less_garbage_collection(),
             tempfile.TemporaryDirectory(dir=self.workspace) as folder,
             closing(Output(Path(folder))) as output,
         ):
@@ -142,6 +145,17 @@ class Builder:
             for path in sorted(path for path in folder.rglob("*") if path.is_file()):
                 self.store.put(key(release_id, path.relative_to(folder).as_posix()), path)
         self.store.put(keys.parse_cache(release_id), cache_file)
+
+
+@contextmanager
+def _less_garbage_collection() -> Iterator[None]:
+    """A build keeps millions of objects and makes few cycles, so most of the collector's work is wasted."""
+    usual = gc.get_threshold()
+    gc.set_threshold(_ALLOCATIONS_PER_COLLECTION)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _describe(site: Site, report: Report, base_url: str) -> Manifest:

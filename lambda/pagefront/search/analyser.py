@@ -1,5 +1,6 @@
 """Turns text into terms, in the same way for the index and for a query."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
@@ -22,13 +23,14 @@ _MAX_CACHED_TOKENS = 5000  # A name recurs in many different chunks of the same 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_CJK}{_UNSPACED}]]"
+_SPACED = r"(?P<spaced>{0}+(?:(?:[._:/@=+-]{{1,2}}|'){0}+)*(?:\+\+|#(?!\w))?)"
+# An operator such as ?? or =>, standing alone. Markdown's own **, -- and ~~ are left out.
+_OPERATOR = r"""(?<![^\s`"'(“‘])(?![*~\-]{2})[?!=<>&|+*/%^~:.$\-]{2,3}(?=[`"')”]|[,?]?(?!\S))"""
 _TOKEN = regex.compile(
-    rf"(?P<cjk>[{_CJK}]+)|(?P<unspaced>[{_UNSPACED}]+)"
-    rf"|(?P<spaced>{_LETTER}+(?:(?:[._:/@=+-]{{1,2}}|'){_LETTER}+)*(?:\+\+|#(?!\w))?)"
-    # An operator such as ?? or =>, standing alone. Markdown's own **, -- and ~~ are left out.
-    r"""|(?<![^\s`"'(“‘])(?![*~\-]{2})[?!=<>&|+*/%^~:.$\-]{2,3}(?=[`"')”]|[,?]?(?!\S))""",
-    regex.V1,
+    rf"(?P<cjk>[{_CJK}]+)|(?P<unspaced>[{_UNSPACED}]+)|{_SPACED.format(_LETTER)}|{_OPERATOR}", regex.V1
 )
+# The same tokens, several times as fast.
+_ASCII_TOKEN = re.compile(f"{_SPACED.format('[A-Za-z0-9]')}|{_OPERATOR}")
 # What makes --watch, $ref, :hover or __init__ another thing than its word. It is matched backwards from that.
 _SIGIL = regex.compile(r"(?r)(?<![\w.$-])(?:--?|[$@.#!]|(?<!:)::?)|(?<!\w)__?")
 _SIGIL_ENDS = frozenset("-$@.#!:_")
@@ -80,15 +82,15 @@ class Analyser:
         if not text.isascii():
             text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
         terms: list[Term] = []
-        for token in _TOKEN.finditer(text):
+        for token in (_ASCII_TOKEN if text.isascii() else _TOKEN).finditer(text):
             word = token[0]
             is_simple = word.isascii() and word.isalpha() and word[1:].islower() and not self._root_letters
             if is_simple and len(word) < self._compound_size:
                 plain = word.lower()  # Most words are like this, and need nothing more.
                 terms.append(Term(self.prefix + self._stem(plain), "word", plain))
-            elif token["cjk"]:
+            elif token.lastgroup == "cjk":
                 terms += self._cjk(word)
-            elif token["unspaced"]:
+            elif token.lastgroup == "unspaced":
                 terms += (self._term(gram, "word") for gram in _grams(word, 3) or [word])
                 terms += (self._term(gram, "character") for gram in _grams(word, 2))
             elif token["spaced"]:
@@ -132,7 +134,7 @@ class Analyser:
                 if exact and not exact.isalnum() and len(exact) <= _MAX_TERM:
                     yield self._term("=" + _VERSION_PREFIX.sub("", exact), "exact")
 
-    def _with_sigil(self, text: str, token: "regex.Match[str]") -> Iterator[Term]:
+    def _with_sigil(self, text: str, token: "re.Match[str] | regex.Match[str]") -> Iterator[Term]:
         if not token["spaced"] or not (sigil := _SIGIL.match(text, 0, token.start())):
             return
         closing = "__" if sigil[0] == "__" and text.startswith("__", token.end()) else ""

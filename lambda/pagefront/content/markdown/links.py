@@ -26,7 +26,9 @@ _REFERENCE = (
 _SHORTCODE = r"\{\{[<% ][^{}]{0,2000}+\}\}|\{%[^{}]{0,2000}+\}"
 # Between single dollars, by pandoc's rule, which leaves out prices.
 _MATH = r"\$\$[^$]{1,2000}+\$\$|\$(?=[^\s\d])[^$`\n]{1,200}+(?<=\S)\$(?![\w{(])"
-_LINKS = re.compile(f"{LITERAL}|{_SHORTCODE}|{_MATH}|{_INLINE}|{_ATTRIBUTE}")
+# How any of them starts. Most of a page fails this one test, and is spared the others.
+_START = r"(?=[\\`{$\]]|\s[hs]r)"
+_LINKS = re.compile(f"{_START}(?:{LITERAL}|{_SHORTCODE}|{_MATH}|{_INLINE}|{_ATTRIBUTE})")
 _LINKS_AND_REFERENCES = re.compile(f"{_LINKS.pattern}|{_REFERENCE}")
 _NOT_RELATIVE = re.compile(r"[A-Za-z][A-Za-z0-9+.-]*:|\{[{%]|\ud800")
 _STAND_IN = re.compile(r"\ud800([0-9]+)\ud801")  # No text has a lone surrogate.
