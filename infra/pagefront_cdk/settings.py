@@ -184,7 +184,8 @@ class Settings(TypedDict, total=False):
         Setting(
             3008,  # The most that Lambda gives an account until its quota is raised.
             rules.lambda_memory,
-            "The same for the indexer. Some [new accounts](troubleshooting.md) allow only 512 for each",
+            "The same for the indexer. Some [new accounts](troubleshooting.md#a-first-deploy) "
+            "allow only 512 for each",
         ),
     ]
     log_retention_days: Annotated[

@@ -6,12 +6,13 @@ from collections.abc import Collection
 
 from pagefront.content import globs
 from pagefront.content.layout import SKILL_FILE, hidden_reason
+from pagefront.content.paths import HTML_EXTENSION, PAGE_EXTENSION
 from pagefront.content.settings import SettingError
 from pagefront.content.site import Site
 from pagefront.content.text import composed
 
 _EXTENSION = re.compile(r"\.[a-z]{2,7}$", re.IGNORECASE)
-_PAGE_EXTENSION = re.compile(r"\.(?:mdx?|markdown|html?)$", re.IGNORECASE)
+_PAGE_EXTENSION = re.compile(f"{PAGE_EXTENSION.pattern}|{HTML_EXTENSION.pattern}", re.IGNORECASE)
 
 
 def check_named_files(paths: Collection[str], site: Site) -> None:

@@ -89,7 +89,7 @@ class Site:
     title: str = setting(
         settings.line(100),
         "",
-        shown="`name`, or the host of `url`",
+        shown="`name`, a built site's own, or the host of `url`",
         meaning="What the site is called",
     )
     description: str = setting(
