@@ -71,9 +71,17 @@ class Query:
             for word in [word for word in self._unknown if word.isalpha()][:_MAX_GUESSES]
             if (found := spelling.guess(word, analyser, site.frequency, completions))
         }
+        # By language. The stages ask for each several times.
+        self._weighed: dict[str, list[Weighted]] = {}
+        self._subjects: dict[str, tuple[set[str], set[str]]] = {}
 
     def weigh(self, language: str) -> list[Weighted]:
         """The terms to look for in the pages of this language."""
+        if language not in self._weighed:
+            self._weighed[language] = self._weigh(language)
+        return self._weighed[language]
+
+    def _weigh(self, language: str) -> list[Weighted]:
         site = self._site
         terms = self._terms(language)
         counts = {term.text: site.frequency(term.text) for term in terms}
@@ -134,15 +142,21 @@ class Query:
         """How much of the title is the query's subject, or 0 if it lacks a word of that."""
         if len(self._text) > PROBE_CHARACTERS:
             return 0
+        if language not in self._subjects:
+            self._subjects[language] = self._subject(language)
+        asked, needed = self._subjects[language]
         in_title = set(self._site.analysers[language].index_text(title).split())
+        return len(in_title & asked) / (len(in_title) or 1) if needed <= in_title else 0
+
+    def _subject(self, language: str) -> tuple[set[str], set[str]]:
+        """The terms that count in a title, and those that it must have."""
         aside = self._asking | filler_words(self.language) | news_words(self.language)
         asked = self._site.terms(language, self.corrected())
-        needed = [term for term in asked if term.source not in aside]
+        subject = [term for term in asked if term.source not in aside]
         # A title takes the site's own subject for granted, as "Install" does.
-        needed = [term for term in needed if not self._site.is_everywhere(language, term.text)] or needed
-        if not needed or any(t.text not in in_title for t in needed if t.kind == "word" or _is_identifier(t)):
-            return 0
-        return len(in_title & {term.text for term in asked}) / (len(in_title) or 1)
+        subject = [term for term in subject if not self._site.is_everywhere(language, term.text)] or subject
+        needed = {term.text for term in subject if term.kind == "word" or _is_identifier(term)}
+        return {term.text for term in asked} if subject else set(), needed
 
     def _terms(self, language: str) -> list[Term]:
         if language == self.language:
