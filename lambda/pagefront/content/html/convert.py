@@ -79,8 +79,7 @@ class Conversion:
         self, sections: list[Section], destination: Callable[[str], str]
     ) -> tuple[str, list[Heading], Blocks]:
         """`destination` gives what to write for a link's URL, or nothing for a link that leads nowhere."""
-        verbatim.show_diff_signs(self._root)
-        for pre in tree.below(self._root, "pre:not(pre *)"):
+        for pre in tree.below(self._root, "pre"):
             code = verbatim.fenced(pre)
             tree.replace(pre, tree.element(pre, "p", self._hold(_CODE, code)) if code else "")
         for number, (node, _) in enumerate(sections):

@@ -53,8 +53,9 @@ def find_container(page: LexborHTMLParser) -> Node | None:
     if around is None or len(articles := tree.below(around, "article:not(article *)")) != 1:
         return main
     # A lone article may be just a card or a comment beside the text, or lack the page's title.
-    article, unread = articles[0], sum(map(_length, around.css("script, style")))
-    is_most = 2 * _length(article) >= _length(around) - _linked_length(around) - unread
+    article = articles[0]
+    excess = _length(around) - 2 * _length(article)
+    is_most = excess <= 0 or excess <= _linked_length(around) + sum(map(_length, around.css("script, style")))
     has_title = article.css_first("h1") is not None
     if main:
         return article if is_most and (has_title or not main.css_first("h1")) else main

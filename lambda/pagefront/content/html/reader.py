@@ -18,6 +18,7 @@ from pagefront.content.html.parsing import parse
 from pagefront.content.html.sections import find_sections
 from pagefront.content.html.tabs import unfold_tabs
 from pagefront.content.html.themes import Part, selector
+from pagefront.content.html.verbatim import flatten_code
 from pagefront.content.links import MARK
 from pagefront.content.problems import Problem
 from pagefront.content.site import Site
@@ -60,6 +61,7 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     conversion.hold_maths()
     unfold_tabs(root)
     main_text.remove_chrome(root)
+    flatten_code(root)
     if reason := non_pages.reason_by_content(page_id, root, own_hosts, has_form=has_form):
         return Reading(notes=Notes(skipped=reason))
     date = meta.date or metadata.date_in_text(root, page_id)

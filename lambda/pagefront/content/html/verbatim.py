@@ -39,15 +39,26 @@ _TEX_FORMS = {
 _TEX_DELIMITERS = re.compile(r"^(?:\\[(\[]|\$\$?)|(?:\\[)\]]|\$\$?)$")
 
 
-def fenced(pre: Node) -> str:
+def flatten_code(root: Node) -> None:
+    """Leaves each <pre> its text and its language. Highlighting is most of a page's elements to search."""
+    _show_diff_signs(root)
+    for pre in tree.below(root, "pre:not(pre *)"):
+        flat = tree.element(pre, "pre", _text(pre))
+        flat.attrs["lang"] = _language(pre)
+        if pre.id:
+            flat.attrs["id"] = pre.id
+        tree.replace(pre, flat)
+
+
+def fenced(flat: Node) -> str:
     """Empty if there is no code."""
-    if not (code := _text(pre).rstrip("\n")).strip():
+    if not (code := flat.text().rstrip("\n")).strip():
         return ""
     fence = "`" * max(3, max(map(len, re.findall("`+", code)), default=0) + 1)
-    return f"{fence}{_language(pre)}\n{code}\n{fence}"
+    return f"{fence}{tree.attribute(flat, 'lang')}\n{code}\n{fence}"
 
 
-def show_diff_signs(root: Node) -> None:
+def _show_diff_signs(root: Node) -> None:
     """Without them, removed code would read as current. Code that only gains lines is right as it is."""
     removed, added = selector(Part.REMOVED_LINE), selector(Part.ADDED_LINE)
     if not root.css_first(removed):
