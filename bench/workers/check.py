@@ -13,8 +13,9 @@ from pagefront_cli.main import main
 def check(folder: str) -> dict[str, Any]:
     report = json.loads(CliRunner().invoke(main, ["check", folder, "--json"], catch_exceptions=False).stdout)
     errors = [problem["message"] for problem in report["problems"] if problem["severity"] == "error"]
+    # The last is the file's own cause. Before it may come that the site is left with nothing to publish.
     outcome = (
-        errors[0] if errors else "Published" if report["pages"] or report["skills"] else "Skipped as empty"
+        errors[-1] if errors else "Published" if report["pages"] or report["skills"] else "Skipped as empty"
     )
     return {"seconds": time.process_time(), "megabytes": peak_megabytes(), "outcome": outcome}
 
