@@ -18,7 +18,8 @@ _ROOT_LETTERS = {"tr": 5, "az": 5}
 _MAX_TERM = 80  # Room for a hash or a long path.
 # A chunk is what stands between spaces. Long ones seldom recur, and this many take about 60 MB.
 _MAX_CACHED_CHUNK, _MAX_CACHED_CHUNKS = 40, 400_000
-_MAX_CACHED_TOKENS = 5000  # A name recurs in many different chunks of the same few pages.
+_MAX_CACHED_UNITS = 20_000  # A word recurs in many different chunks.
+_EXACT = "="  # Opens a term that is matched as it was typed.
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
 _UNSPACED = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
@@ -38,7 +39,7 @@ _WORD = re.compile(r"[^._:/@=+'#-]+")  # Of a spaced token.
 _CAMEL_PART = r"[\p{Lu}]+(?=[\p{Lu}][\p{Ll}]{2})|[\p{Lu}]*[^\p{Lu}]+|[\p{Lu}]+"
 _ASCII_CAMEL_PART = re.compile(_CAMEL_PART.replace(r"\p{Lu}", "A-Z").replace(r"\p{Ll}", "a-z"))
 _SEGMENT_BREAK = re.compile(r"[/@=]+|(?<=\+\+)|:(?=\d+$)")
-_VERSION_PREFIX = re.compile(r"^v(?=\d+\.\d)")
+_VERSION = re.compile(r"v\d+\.\d")
 _SERIES = re.compile(r"^v?(\d+\.\d+)\.\d+$")
 # In a.Retry.NEVER, Retry.NEVER is a name too.
 _DOTTED_NAME = re.compile(r"(?:[a-z_]\w*\.){2,5}[a-z_]\w*")
@@ -47,12 +48,16 @@ _OPTIONAL_MARKS = r"(?<=[\p{Latin}\p{Greek}\p{Arabic}\p{Hebrew}е]\p{Mn}{0,3})\p
 _PLAIN_LETTERS = str.maketrans({"ı": "i", "ł": "l", "ø": "o", "đ": "d", "œ": "oe", "æ": "ae"})
 _INVISIBLE = re.compile(r"[\u00ad\u200c\u200d\u2060\u0640\ufe0f]")
 
+_Kind = Literal["word", "part", "root", "exact", "gram", "character"]
+# A Term without its language's prefix. A build makes millions, and a plain tuple is quicker to make.
+_BareTerm = tuple[str, _Kind, str]
+
 
 class Term(NamedTuple):
     """What the index is searched by. A word may give several."""
 
     text: str
-    kind: Literal["word", "part", "root", "exact", "gram", "character"]
+    kind: _Kind
     source: str  # What it stands for, the same in every language.
 
 
@@ -67,7 +72,7 @@ class Analyser:
         self._compound_size = 5 if base in _COMPOUNDING else _LONG_WORD
         self._root_letters = _ROOT_LETTERS.get(base, 0)
         self._known: dict[str, str] = {}
-        self._recent_spaced = lru_cache(_MAX_CACHED_TOKENS)(lambda token: list(self._spaced(token)))
+        self._recent_text = lru_cache(_MAX_CACHED_UNITS)(self._unit_text)
 
     def stem(self, plain: str) -> str:
         """Returns the term for a word in lower case and without accents."""
@@ -79,88 +84,107 @@ class Analyser:
         return " ".join([known(chunk) or self._learn(chunk) for chunk in text.split()])
 
     def terms(self, text: str) -> list[Term]:
-        return self._terms(text, self._spaced)
+        return [term for unit in _units(text) for term in self._as_terms(self._unit_terms(unit))]
 
-    def _terms(self, text: str, spaced: Callable[[str], Iterable[Term]]) -> list[Term]:
-        if not text.isascii():
-            text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
-        terms: list[Term] = []
-        for token in (_ASCII_TOKEN if text.isascii() else _unicode_pattern(_TOKEN)).finditer(text):
-            word = token[0]
-            is_simple = word.isascii() and word.isalpha() and word[1:].islower() and not self._root_letters
-            if is_simple and len(word) < self._compound_size:
-                plain = word.lower()  # Most words are like this, and need nothing more.
-                terms.append(Term(self.prefix + self._stem(plain), "word", plain))
-            elif token.lastgroup == "cjk":
-                terms += (self._term(gram, "word") for gram in _grams(word, 2))
-                terms += (self._term(character, "character") for character in word)
-            elif token.lastgroup == "unspaced":
-                terms += (self._term(gram, "word") for gram in _grams(word, 3) or [word])
-                terms += (self._term(gram, "character") for gram in _grams(word, 2))
-            elif token["spaced"]:
-                terms += spaced(word)
-            else:
-                terms.append(self._term(f"={word}", "exact"))
-            if text[token.start() - 1 : token.start()] in _SIGIL_ENDS and word[0].isalpha():
-                terms += self._with_sigil(text, token)
-        return terms
+    def grams(self, word: str) -> list[Term]:
+        return self._as_terms(_inner_grams(word))
+
+    def _as_terms(self, bare: list[_BareTerm]) -> list[Term]:
+        return [Term(self.prefix + text, kind, source) for text, kind, source in bare]
 
     def _learn(self, chunk: str) -> str:
         # Most chunks recur, and looking one up is far quicker than analysing it.
-        if (wrapped := _WRAPPED.fullmatch(chunk)) and (bare := wrapped[1]) != chunk:
+        if chunk.isascii() and chunk.isalnum():
+            terms = self._recent_text(chunk)
+        elif (wrapped := _WRAPPED.fullmatch(chunk)) and (bare := wrapped[1]) != chunk:
             terms = self._known.get(bare) or self._learn(bare)
         else:
-            terms = " ".join([term.text for term in self._terms(chunk, self._recent_spaced)]) or " "
+            terms = " ".join(map(self._recent_text, _units(chunk))) or " "
         if len(chunk) <= _MAX_CACHED_CHUNK:
             if len(self._known) >= _MAX_CACHED_CHUNKS:
                 self._known.clear()
             self._known[chunk] = terms
         return terms
 
-    def _term(self, text: str, kind: Literal["word", "exact", "gram", "character"]) -> Term:
-        return Term(self.prefix + text, kind, text)
+    def _unit_text(self, unit: str) -> str:
+        return " ".join([self.prefix + text for text, _, _ in self._unit_terms(unit)])
 
-    def _spaced(self, token: str) -> Iterator[Term]:
-        words = _WORD.findall(token)
-        for word in words:
-            yield from self._word(word, "word")
-            camel_part = _ASCII_CAMEL_PART if word.isascii() else _unicode_pattern(_CAMEL_PART)
-            if word[1:] != word[1:].lower() and len(parts := camel_part.findall(word)) > 1:
-                for part in parts:
-                    yield from self._word(part, "part")
-            elif len(word) >= self._compound_size and word.isalpha():
-                yield from self.grams(word)
-        if words != [token] and "'" not in token:
-            # C++, 1.2.3 or src/lib/a.ts is also kept whole, and so is the a.ts at the end of a path.
-            whole = token.casefold()
-            series = _SERIES.findall(whole)  # So that 1.80 finds 1.80.0.
-            members = map(".".join, pairwise(whole.split("."))) if _DOTTED_NAME.fullmatch(whole) else ()
-            for exact in dict.fromkeys([whole, *_SEGMENT_BREAK.split(whole), *series, *members]):
-                if exact and not exact.isalnum() and len(exact) <= _MAX_TERM:
-                    yield self._term("=" + _VERSION_PREFIX.sub("", exact), "exact")
+    def _unit_terms(self, unit: str) -> list[_BareTerm]:
+        if unit[0] == _EXACT:
+            return [(unit, "exact", unit)]
+        token = None if (is_ascii := unit.isascii()) else _unicode_pattern(_TOKEN).match(unit)
+        if token and token.lastgroup == "cjk":
+            return _as_typed(_grams(unit, 2), "word") + _as_typed(unit, "character")
+        if token and token.lastgroup == "unspaced":
+            return _as_typed(_grams(unit, 3) or [unit], "word") + _as_typed(_grams(unit, 2), "character")
+        terms = self._word(unit, "word")
+        camel_part = _ASCII_CAMEL_PART if is_ascii else _unicode_pattern(_CAMEL_PART)
+        if unit[1:] != unit[1:].lower() and len(parts := camel_part.findall(unit)) > 1:
+            for part in parts:
+                terms += self._word(part, "part")
+        elif len(unit) >= self._compound_size and unit.isalpha():
+            terms += _inner_grams(unit)
+        return terms
 
-    def _with_sigil(self, text: str, token: re.Match[str]) -> Iterator[Term]:
-        if not token["spaced"] or not (sigil := _SIGIL.search(text, token.start() - 2, token.start())):
-            return
-        closing = "__" if sigil[0] == "__" and text.startswith("__", token.end()) else ""
-        if closing or not text.startswith("_", token.end()):  # Else it is _emphasis_.
-            name = token[0].casefold().partition("=")[0][:_MAX_TERM]
-            yield self._term(f"={sigil[0]}{name}{closing}", "exact")
-
-    def grams(self, word: str) -> list[Term]:
-        return [
-            self._term(f"~{gram}", "gram") for gram in _grams(_unaccented(word[:_MAX_TERM].casefold()), 4)
-        ]
-
-    def _word(self, word: str, kind: Literal["word", "part"]) -> Iterator[Term]:
+    def _word(self, word: str, kind: Literal["word", "part"]) -> list[_BareTerm]:
         typed = word[:_MAX_TERM].casefold()
         plain = _unaccented(typed)
         # The plain form lets cafe find café. The typed form is what the stemmer was made for.
-        forms = [plain] if plain == typed else [plain, typed]
-        for stem in dict.fromkeys(map(self._stem, forms)):
-            yield Term(self.prefix + stem, kind, plain)
+        terms: list[_BareTerm] = [(stem := self._stem(plain), kind, plain)]
+        if plain != typed and (typed_stem := self._stem(typed)) != stem:
+            terms.append((typed_stem, kind, plain))
         if self._root_letters:
-            yield Term(f"{self.prefix}^{plain[: self._root_letters]}", "root", plain)
+            terms.append((f"^{plain[: self._root_letters]}", "root", plain))
+        return terms
+
+
+def _units(text: str) -> list[str]:
+    """Splits a text, alike in any language, into words, runs of a script with no spaces, and exact terms."""
+    if not text.isascii():
+        text = _INVISIBLE.sub("", unicodedata.normalize("NFKC", text)).replace("’", "'")
+    units: list[str] = []
+    for token in (_ASCII_TOKEN if text.isascii() else _unicode_pattern(_TOKEN)).finditer(text):
+        typed = token[0]
+        if not token.lastgroup:
+            units.append(_EXACT + typed)
+        elif typed.isalnum() or (words := _WORD.findall(typed)) == [typed]:
+            units.append(typed)
+        else:
+            units += words if "'" in typed else words + _exact_forms(typed.casefold())
+        if text[token.start() - 1 : token.start()] in _SIGIL_ENDS and typed[0].isalpha():
+            units += _with_sigil(text, token)
+    return units
+
+
+def _exact_forms(whole: str) -> list[str]:
+    """C++, 1.2.3 or src/lib/a.ts is also kept whole, and so is the a.ts at the end of a path."""
+    forms = [whole, *_SEGMENT_BREAK.split(whole)]
+    if whole.count(".") > 1:
+        forms += _SERIES.findall(whole)  # So that 1.80 finds 1.80.0.
+        forms += map(".".join, pairwise(whole.split("."))) if _DOTTED_NAME.fullmatch(whole) else ()
+    return [
+        _EXACT + (form[1:] if _VERSION.match(form) else form)
+        for form in dict.fromkeys(forms)
+        if 0 < len(form) <= _MAX_TERM and not form.isalnum()
+    ]
+
+
+def _with_sigil(text: str, token: re.Match[str]) -> Iterator[str]:
+    if not token["spaced"] or not (sigil := _SIGIL.search(text, token.start() - 2, token.start())):
+        return
+    closing = "__" if sigil[0] == "__" and text.startswith("__", token.end()) else ""
+    if closing or not text.startswith("_", token.end()):  # Else it is _emphasis_.
+        name = token[0].casefold().partition("=")[0][:_MAX_TERM]
+        yield f"{_EXACT}{sigil[0]}{name}{closing}"
+
+
+def _inner_grams(word: str) -> list[_BareTerm]:
+    grams = _grams(_unaccented(word[:_MAX_TERM].casefold()), 4)
+    return _as_typed([f"~{gram}" for gram in grams], "gram")
+
+
+def _as_typed(texts: Iterable[str], kind: _Kind) -> list[_BareTerm]:
+    return [(text, kind, text) for text in texts]
 
 
 def is_identifier(term: Term) -> bool:
