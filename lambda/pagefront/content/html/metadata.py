@@ -12,7 +12,8 @@ from selectolax.lexbor import LexborNode as Node
 from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
 from pagefront.content.hiding import is_unlisted
 from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector_for
+from pagefront.content.html.parsing import ParsedPage
+from pagefront.content.html.themes import Role, selector
 from pagefront.content.text.dates import date_in_path, parse_date
 from pagefront.content.text.decoding import composed, one_line
 from pagefront.content.text.languages import language_code, split_marker
@@ -39,7 +40,7 @@ _NOINDEX = 'meta[name="robots" i]:is([content*="noindex" i], [content*="none" i]
 
 def read_metadata(body: Node, page_id: str, language: str) -> Metadata:
     """Reads the title, dates, tags and other fields. Call it before chrome is removed."""
-    page = body.parser
+    page = tree.page_of(body)
     tags = _meta_tags(page)
     data = list(_linked_data(page))
 
@@ -58,9 +59,13 @@ def read_metadata(body: Node, page_id: str, language: str) -> Metadata:
     title = page.css_first("title:not(svg *)")
     fields = {name: values if len(values) > 1 else values[0] for name, values in tags.items()}
     keywords = _split([*tags.get("keywords", []), *described("keywords")])
-    tag_links = page.css(selector_for(body, Role.TAG, _TAG_LINKS))
+    tag_links = page.matches(selector(Role.TAG, _TAG_LINKS))
     labels = _split([*tags.get("article:tag", []), *map(tree.words, tag_links)])
-    dates = [*map(first, _DATE_NAMES), *described("datePublished"), *map(_moment, page.css(_PUBLISHED)[:1])]
+    dates = [
+        *map(first, _DATE_NAMES),
+        *described("datePublished"),
+        *map(_moment, page.matches(_PUBLISHED)[:1]),
+    ]
     return Metadata(
         title=_line(
             (title and tree.words(title)) or first("og:title") or "".join(described("headline")[:1]),
@@ -72,7 +77,7 @@ def read_metadata(body: Node, page_id: str, language: str) -> Metadata:
         tags=labels or keywords,
         keywords=keywords if labels else (),
         version=one_line(first("docusaurus_version"), 100),
-        listed=not is_unlisted(fields) and not page.css_first(selector_for(body, Role.UNLISTED)),
+        listed=not is_unlisted(fields) and not page.matches(selector(Role.UNLISTED)),
         fields=fields,
     )
 
@@ -88,7 +93,7 @@ def language_of(page: LexborHTMLParser, default: str, site_language: str = "") -
 def date_in_text(root: Node, page_id: str) -> str | None:
     bylines = (
         node
-        for node in root.css(_ANY_TIME)[:1]
+        for node in tree.select(root, _ANY_TIME)[:1]
         if node.parent and len(tree.words(node.parent)) <= _BYLINE_CHARACTERS
     )
     return _first_date(map(_moment, bylines)) or date_in_path(page_id)
@@ -138,9 +143,9 @@ def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
     return tags
 
 
-def _linked_data(page: LexborHTMLParser) -> Iterator[dict[str, Any]]:
+def _linked_data(page: ParsedPage) -> Iterator[dict[str, Any]]:
     """Yields the JSON-LD items that are about this page."""
-    for script in page.css('script[type="application/ld+json"]'):
+    for script in page.matches('script[type="application/ld+json"]'):
         with suppress(ValueError, RecursionError):  # A browser shows the page regardless.
             data = json.loads(script.text())
             items = data.get("@graph", data) if isinstance(data, dict) else data

@@ -12,7 +12,7 @@ from pagefront.content.html import tree
 from pagefront.content.html.addresses import host_of
 from pagefront.content.html.steps.main_text import link_share
 from pagefront.content.html.steps.members import HOLDER
-from pagefront.content.html.themes import Role, selector_for
+from pagefront.content.html.themes import Role, selector
 from pagefront.content.text.languages import split_marker
 from pagefront.content.text.links import MARK
 
@@ -74,17 +74,17 @@ def reason_by_name(page_id: str) -> str:
 
 
 def has_search_form(page_id: str, root: Node) -> bool:
-    return bool(_SEARCH_NAME.search(page_id.removesuffix("/index")) and root.css_first("form, input"))
+    return bool(_SEARCH_NAME.search(page_id.removesuffix("/index")) and tree.first(root, "form, input"))
 
 
 def reason_by_content(page_id: str, root: Node, *, has_form: bool) -> str:
     """Says why the cleaned text under `root` is no page, if so. `has_form` is from before the cleaning."""
     name = page_id.removesuffix("/index")
     if not root.text().strip():
-        return "" if root.css_first("img") else NO_TEXT  # An image's alt text may be all that a page has.
+        return "" if tree.first(root, "img") else NO_TEXT  # An image's alt text may be all that a page has.
     if _ERROR_NAME.search(name) and _is_short(root):
         return "an error page"
-    if _SEARCH_NAME.search(name) and _is_short(root) and (has_form or not root.css_first("p, li, pre")):
+    if _SEARCH_NAME.search(name) and _is_short(root) and (has_form or not tree.first(root, "p, li, pre")):
         return "a search page"
 
     def is_teaser(node: Node) -> bool:
@@ -96,10 +96,14 @@ def reason_by_content(page_id: str, root: Node, *, has_form: bool) -> str:
     length = len(tree.words(root))
     teased = sum(len(tree.words(teaser)) for teaser in teasers) / length
     if _LIST_NAME.search(name):
-        body = length - sum(len(tree.words(node)) for node in root.css(f":is({tree.HEADINGS}, time)"))
+        body = length - sum(
+            len(tree.words(node)) for node in tree.select(root, f":is({tree.HEADINGS}, time)")
+        )
         if max(teased, link_share(root) * length / max(body, 1)) >= _NAMED_LIST_SHARE or body <= 0:
             return LIST_OF_PAGES
-        if (subheadings := root.css("h2") or root.css("h3")) and all(map(is_teaser, subheadings)):
+        if (subheadings := tree.select(root, "h2") or tree.select(root, "h3")) and all(
+            map(is_teaser, subheadings)
+        ):
             return LIST_OF_PAGES
     is_home = split_marker(page_id).bare_id == "index"
     return LIST_OF_PAGES if len(teasers) > 1 and teased >= _LIST_SHARE and not is_home else ""
@@ -120,11 +124,11 @@ def why_unlisted(page: Document, path: str, root: Node) -> str:
     # A page that defines something may do so in links alone, as for a union of types.
     name = re.split("[/.]", page.id)[-1]
     openings = tuple(name + mark for mark in (":", "=", " :", " ="))
-    if root.css_first(f"[{HOLDER}]") or any(line.startswith(openings) for line in lines[:3]):
+    if tree.first(root, f"[{HOLDER}]") or any(line.startswith(openings) for line in lines[:3]):
         return ""
     if _is_nearly_all_links(lines, path, root) or _is_list_of_entries(every_line, path):
         return "an index: nearly all links to other pages"
-    is_named = _INDEX_NAME.search(page.id) or root.css_first(selector_for(root, Role.INDEX))
+    is_named = _INDEX_NAME.search(page.id) or tree.first(root, selector(Role.INDEX))
     return "an index or a help page, by its name" if is_named else ""
 
 

@@ -5,8 +5,9 @@ from collections import defaultdict
 from functools import cached_property
 
 import webencodings
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from pagefront.content.html.inventory import Inventory
 from pagefront.content.problems import ContentError
 
 # HTML is about ten times its text, and a page's text may have 4 MiB.
@@ -44,10 +45,14 @@ class ParsedPage(LexborHTMLParser):
     """A page's tree. Each of its nodes has it as `parser`."""
 
     @cached_property
-    def classes(self) -> frozenset[str]:
-        """Its class names when first asked, in lower case: a page with no doctype ignores their case."""
-        values = {node.attrs["class"] or "" for node in self.css("[class]")}
-        return frozenset(" ".join(values).lower().split())
+    def inventory(self) -> Inventory:
+        """Its tags and attributes when first asked."""
+        assert self.root
+        return Inventory(self.root)
+
+    def matches(self, css: str) -> list[LexborNode]:
+        """Like `css`, but quicker. It is for this project's own selectors, and not for an owner's."""
+        return self.css(narrowed) if (narrowed := self.inventory.narrowed(css)) else []
 
     @cached_property
     def ids(self) -> frozenset[str | None]:

@@ -9,20 +9,18 @@ from itertools import chain
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
-from selectolax.lexbor import LexborHTMLParser
-
 from pagefront.content.document import Document, Notes, Reading, SourceFile
 from pagefront.content.html import metadata, non_pages, tree
 from pagefront.content.html.addresses import Folder, host_of
 from pagefront.content.html.frame import Edges
-from pagefront.content.html.parsing import parse, without_colours
+from pagefront.content.html.parsing import ParsedPage, parse, without_colours
 from pagefront.content.html.steps import hidden, main_text, members
 from pagefront.content.html.steps.blocks import simplify, untitle_callouts
 from pagefront.content.html.steps.convert import Conversion
 from pagefront.content.html.steps.sections import find_sections
 from pagefront.content.html.steps.tabs import pair_tabs, unfold_tabs
 from pagefront.content.html.steps.verbatim import flatten_code
-from pagefront.content.html.themes import Role, selector_for
+from pagefront.content.html.themes import Role, selector
 from pagefront.content.problems import ContentError, Problem
 from pagefront.content.settings.urls import escape_url
 from pagefront.content.site import Site
@@ -59,15 +57,15 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     page_id = paths.page_id(file.path)
     page = parse(file.data if site.html.ignore else without_colours(file.data))  # `ignore` may name a token.
     from_root = _link_rebaser(page, file.path)
-    refresh = page.css_first('meta[http-equiv="refresh" i]')
-    if refresh and (target := _REFRESH.match(tree.attribute(refresh, "content"))):
+    refresh = page.matches('meta[http-equiv="refresh" i]')
+    if refresh and (target := _REFRESH.match(tree.attribute(refresh[0], "content"))):
         link = from_root(target[1].strip())
         # A page may only reload itself. A whole URL that ends like its own is a move to another host.
         if host_of(link) or not Folder([file.path]).file_at(link.removeprefix("@") or file.path):
             return Reading(notes=Notes(skipped="a redirect", facts=HtmlFacts(redirect=link)))
     if (body := page.body) is None:
         return Reading(notes=Notes(skipped="a set of frames"))
-    if page.css_first(selector_for(body, Role.NOT_A_PAGE)):
+    if page.matches(selector(Role.NOT_A_PAGE)):
         return Reading(notes=Notes(skipped=non_pages.LIST_OF_PAGES))
     hidden.place_streamed_content(body)
     tab_of = pair_tabs(body)
@@ -123,10 +121,10 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     return Reading([document], Notes(warnings, facts=facts))
 
 
-def _link_rebaser(page: LexborHTMLParser, path: str) -> Callable[[str], str]:
+def _link_rebaser(page: ParsedPage, path: str) -> Callable[[str], str]:
     """Returns a function that makes a link mean the same on any page. `@/` is the top of the folder."""
-    base = page.css_first("base[href]")
-    start = tree.attribute(base, "href") if base else ""
+    base = page.matches("base[href]")
+    start = tree.attribute(base[0], "href") if base else ""
     if len(start) > _MAX_BASE:
         raise ContentError(f"The page's <base href> is over the limit of {_MAX_BASE:,} characters.")
     address = quote(composed(path))

@@ -3,14 +3,8 @@
 Rules that follow from HTML and ARIA are in the modules that apply them.
 """
 
-import re
 from enum import Enum, auto
-from functools import lru_cache
-from typing import cast
-
-from selectolax.lexbor import LexborNode as Node
-
-from pagefront.content.html.parsing import ParsedPage
+from functools import cache
 
 
 class Role(Enum):
@@ -100,30 +94,7 @@ THEMES = [
 ]  # fmt: skip
 
 
-def _needed_class(css: str) -> str:
-    """Returns a class that a page must have for the selector to match, if there is one."""
-    found = re.match(r"[^(\[.]*+\.((?>[\w-]|\\\W)++)", css)
-    return found[1].replace("\\", "").lower() if found else ""
-
-
-# Each of a line's selectors. A comma in parentheses does not part them.
-_RULES = [
-    (part, css, _needed_class(css)) for _, part, line in THEMES for css in re.split(r", (?![^(]*\))", line)
-]
-_CLASSES = frozenset(needed for _, _, needed in _RULES if needed)
-
-
+@cache
 def selector(part: Role, *standard: str) -> str:
     """Matches the part in any theme, and in the standard ways given."""
-    return _selector(part, standard, _CLASSES)
-
-
-def selector_for(node: Node, part: Role, *standard: str) -> str:
-    """Matches the same on the node's page, and sooner: the parser tries every rule on every element."""
-    return _selector(part, standard, _CLASSES & cast(ParsedPage, node.parser).classes)
-
-
-@lru_cache(1024)
-def _selector(part: Role, standard: tuple[str, ...], classes: frozenset[str]) -> str:
-    themed = [css for kind, css, needed in _RULES if kind is part and (not needed or needed in classes)]
-    return f":is({', '.join([*standard, *themed]) or 'no-such-element'})"
+    return f":is({', '.join([*standard, *(css for _, kind, css in THEMES if kind is part)])})"

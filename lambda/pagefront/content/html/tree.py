@@ -1,17 +1,33 @@
-"""Small edits to a parsed page."""
+"""Queries of a parsed page, and small edits to it."""
 
 from collections.abc import Iterator
+from typing import cast
 
 from selectolax.lexbor import LexborNode as Node
+
+from pagefront.content.html.parsing import ParsedPage
 
 HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
 # Real pages nest less deeply. One that leaves thousands of tags open must not cost that for each element.
 _MAX_ANCESTORS = 100
 
 
+def page_of(node: Node) -> ParsedPage:
+    return cast(ParsedPage, node.parser)
+
+
+def select(node: Node, css: str) -> list[Node]:
+    """Returns the matches in order, which may start with the node itself. Not for an owner's selector."""
+    return node.css(narrowed) if (narrowed := page_of(node).inventory.narrowed(css)) else []
+
+
+def first(node: Node, css: str) -> Node | None:
+    return node.css_first(narrowed) if (narrowed := page_of(node).inventory.narrowed(css)) else None
+
+
 def below(node: Node, css: str) -> list[Node]:
-    """Returns the matches inside the node, in order. The parser's own query may match the node itself too."""
-    found = node.css(css)
+    """Returns the matches inside the node, in order."""
+    found = select(node, css)
     return found[1:] if found and found[0].mem_id == node.mem_id else found
 
 
@@ -51,7 +67,9 @@ def drop(node: Node) -> None:
 
 def element(near: Node, tag: str, *children: Node | str) -> Node:
     """Makes an element in the same page. Children that are nodes are moved, and texts stay text."""
-    made: Node = near.parser.create_node(tag)
+    page = page_of(near)
+    page.inventory.add(tag)
+    made: Node = page.create_node(tag)
     for child in children:
         made.insert_child(child, move=True)
     return made

@@ -5,7 +5,7 @@ import re
 from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector_for
+from pagefront.content.html.themes import Role, selector
 from pagefront.content.problems import ContentError
 
 _CALLOUT_CLASS = re.compile(
@@ -24,7 +24,7 @@ _PROTOTYPE = re.compile(r"[^()]{1,200}\(.*\)[\w ;=]{0,30}")
 
 def untitle_callouts(root: Node) -> None:
     """Makes a label of the heading that opens a callout, whose section would swallow the text after it."""
-    themed = {box.mem_id for box in root.css(selector_for(root, Role.CALLOUT))}
+    themed = {box.mem_id for box in tree.select(root, selector(Role.CALLOUT))}
     for heading in tree.below(root, ":is(div, aside, blockquote) > :is(h2, h3, h4, h5, h6):first-child"):
         box, title = heading.parent, tree.words(heading)
         assert box
@@ -47,33 +47,35 @@ def _is_text(box: Node, side: str) -> bool:
 
 def simplify(root: Node) -> None:
     _rewrite_tables(root)
-    for folder in root.css("li > details > summary:has(+ ul)"):  # As in a tree of files.
+    for folder in tree.select(root, "li > details > summary:has(+ ul)"):  # As in a tree of files.
         assert folder.parent
         folder.parent.unwrap()
-    for name in root.css("li > summary"):
+    for name in tree.select(root, "li > summary"):
         name.unwrap()
     for inside in tree.below(root, f"a[href] {_STANDS_ALONE}"):
         if link := next((above for above in tree.ancestors(inside) if above.tag == "a"), None):
             _open_card(link, inside)
-    for link in root.css("li > code:only-child > a[href]:only-child"):  # As in an index of names.
+    for link in tree.select(root, "li > code:only-child > a[href]:only-child"):  # As in an index of names.
         if (code := link.parent) and code.parent and tree.words(code.parent) == tree.words(link):
             link.insert_child(tree.element(link, "code", *tree.children(link)), move=True)
             code.unwrap()
-    for link in root.css(f':is(code a, {tree.HEADINGS}:has(a[href^="#"]) a)[href]'):
+    for link in tree.select(root, f':is(code a, {tree.HEADINGS}:has(a[href^="#"]) a)[href]'):
         del link.attrs["href"]
-    for power in root.css("sup:not(:has(a), a *, code *)"):
+    for power in tree.select(root, "sup:not(:has(a), a *, code *)"):
         text = tree.words(power)
         tree.replace(power, f"^{text}" if text.isalnum() else text and f"^({text})")
-    for label in tree.below(root, selector_for(root, Role.CALLOUT_TITLE, "dt", "summary")):
+    for label in tree.below(root, selector(Role.CALLOUT_TITLE, "dt", "summary")):
         if tree.below(label, f":is({_STANDS_ALONE}, p, code)"):
             tree.retag(label, "div")
         else:
             tree.embolden(label)
-    for callout in tree.below(root, selector_for(root, Role.CALLOUT, '[role="alert"]')):
+    for callout in tree.below(root, selector(Role.CALLOUT, '[role="alert"]')):
         is_quoted = [child.tag for child in callout.iter()] == ["blockquote"]
         if not (is_quoted or callout.css_first(_STANDS_ALONE)):
             tree.retag(callout, "blockquote")
-    for quotation in root.css("blockquote + blockquote"):  # The converter would run the two together.
+    for quotation in tree.select(
+        root, "blockquote + blockquote"
+    ):  # The converter would run the two together.
         quotation.insert_before(tree.element(quotation, "p"), move=True)
 
 

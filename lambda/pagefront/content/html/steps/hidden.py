@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.hiding import HIDING_STYLE, SHOWING_CLASS
 from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector, selector_for
+from pagefront.content.html.themes import Role, selector
 
 _NEVER_SHOWN = (
     "template, noscript, canvas, iframe, object, embed, audio, video, dialog, rp, datalist, select, "
@@ -29,7 +29,7 @@ _MAX_FOLDS = 8  # Accordions and tabs, one inside the other.
 
 def place_streamed_content(body: Node) -> None:
     """Does what React's inline scripts do: each puts a hidden element's children in a placeholder's place."""
-    if not body.css_first("template:is([id], [data-dgst])"):
+    if not tree.first(body, "template:is([id], [data-dgst])"):
         return
     for gap in body.css("template[data-dgst]"):  # Only a browser renders this part, so nothing follows.
         end = gap.next and gap.next.next
@@ -58,21 +58,24 @@ def _drop_fallback(place: Node) -> None:
 
 def remove_hidden(body: Node, ignored: list[Node], content: str, tab_of: dict[int, Node]) -> None:
     """Takes what `ignore` matches, the selector in `content`, and each panel's tab by the panel's mem_id."""
-    for tag in body.css(_LATE_HEAD):
+    for tag in tree.select(body, _LATE_HEAD):
         (body.parser.head or body).insert_child(tag, move=True)
-    exempt = f":not({content})" if content else ""
+    exempt = {node.mem_id for node in body.css(f":is({content})")} if content else set()
+
+    def below(css: str) -> list[Node]:
+        return [node for node in tree.below(body, css) if node.mem_id not in exempt]
 
     def found(css: str) -> list[Node]:
         # An <input> has no text, and tells later steps what its label is for.
-        return tree.below(body, f"{css}:not(input, {selector(Role.FOLDED)}){exempt}")
+        return below(f"{css}:not(input, {selector(Role.FOLDED)})")
 
     styled = (node for node in found(_STYLED) if HIDING_STYLE.search(tree.attribute(node, "style")))
-    classed = found(selector_for(body, Role.HIDING_CLASS))
+    classed = found(selector(Role.HIDING_CLASS))
     classed = [node for node in classed if not SHOWING_CLASS.search(tree.attribute(node, "class"))]
     unseen = {node.mem_id: node for node in (*found(_HIDDEN), *styled, *classed)}
     closed = unseen | {node.mem_id: node for node in found(_UNSPOKEN)}
     _open_what_visitors_can(body, closed, tab_of)
-    for node in (*ignored, *tree.below(body, f":is({_NEVER_SHOWN}){exempt}")):
+    for node in (*ignored, *below(f":is({_NEVER_SHOWN})")):
         tree.drop(node)
     for key, node in closed.items():
         if key not in unseen and node.tag in ("a", "i", "span", "svg"):

@@ -3,12 +3,13 @@
 import re
 from itertools import filterfalse
 
-from selectolax.lexbor import LexborHTMLParser
 from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector, selector_for
+from pagefront.content.html.parsing import ParsedPage
+from pagefront.content.html.themes import Role, selector
 
+_MARKED = "[data-pagefind-body]"
 # The first that matches once.
 _CONTAINERS = ('[role="main"]', "main", selector(Role.CONTENT))
 _NEVER_TEXT = 'script, style, svg, input, img:is(:not([alt]), [alt=""])'
@@ -36,7 +37,7 @@ _LINE_OF_CODE = re.compile(r"[^#]#(?i:l|line-?)?\d+(-L?\d+)?$")
 _SIDEBAR_LINK_SHARE = 0.7
 
 
-def chosen_by(page: LexborHTMLParser, css: str) -> Node | None:
+def chosen_by(page: ParsedPage, css: str) -> Node | None:
     """Returns all that the selector matches, joined in one element."""
     # Without the star, the parser's `:is(a) b` finds only children.
     found = page.css(f":is({css}):not(*:is({css}) *)")
@@ -47,10 +48,10 @@ def chosen_by(page: LexborHTMLParser, css: str) -> Node | None:
     return joined
 
 
-def find_container(page: LexborHTMLParser) -> Node | None:
-    if marked := chosen_by(page, "[data-pagefind-body]"):
-        return marked
-    main = next((found[0] for css in _CONTAINERS if len(found := page.css(css)) == 1), None)
+def find_container(page: ParsedPage) -> Node | None:
+    if page.matches(_MARKED):
+        return chosen_by(page, _MARKED)
+    main = next((found[0] for css in _CONTAINERS if len(found := page.matches(css)) == 1), None)
     around = main or page.body
     if around is None or len(articles := tree.below(around, "article:not(article *)")) != 1:
         return main
@@ -66,20 +67,20 @@ def find_container(page: LexborHTMLParser) -> Node | None:
 
 def remove_chrome(root: Node) -> list[str]:
     """Returns the targets of the page's links to source code. One that only says "Source" is chrome."""
-    for box in root.css('li input[type="checkbox"]'):
+    for box in tree.select(root, 'li input[type="checkbox"]'):
         tree.replace(box, "[x] " if "checked" in box.attrs else "[ ] ")
-    for icon in root.css(_ICONS):  # As in a table of features.
+    for icon in tree.select(root, _ICONS):  # As in a table of features.
         cell = next((above for above in tree.ancestors(icon, 4) if above.tag == "td"), None)
         is_spoken = icon.tag == "svg" and "aria-label" in icon.attrs and "aria-hidden" not in icon.attrs
         is_alone = cell and cell.text(strip=True) == icon.text(strip=True)
         if (is_spoken or is_alone) and (name := _icon_name(icon)):
             tree.replace(icon, name)
-    for line in root.css(selector_for(root, Role.OWN_LINE, f"{tree.HEADINGS} > code + span")):
+    for line in tree.select(root, selector(Role.OWN_LINE, f"{tree.HEADINGS} > code + span")):
         line.insert_before(" ")
     controls = filterfalse(_is_part_of_the_text, tree.below(root, _BUTTONS))
-    numbers = filter(_is_line_number, root.css('pre [style*="user-select" i]'))
+    numbers = filter(_is_line_number, tree.select(root, 'pre [style*="user-select" i]'))
     for node in [
-        *tree.below(root, selector_for(root, Role.CHROME, _NEVER_TEXT, _AROUND_THE_TEXT)),
+        *tree.below(root, selector(Role.CHROME, _NEVER_TEXT, _AROUND_THE_TEXT)),
         *controls,
         *numbers,
     ]:
@@ -89,7 +90,7 @@ def remove_chrome(root: Node) -> list[str]:
             tree.drop(aside)
     if root.tag == "body":
         _remove_page_frame(root)
-    pagers = {link.parent.mem_id: link.parent for link in root.css(_PAGER_LINKS) if link.parent}
+    pagers = {link.parent.mem_id: link.parent for link in tree.select(root, _PAGER_LINKS) if link.parent}
     for around in pagers.values():
         if around.mem_id != root.mem_id and _is_pager(around):
             tree.drop(around)

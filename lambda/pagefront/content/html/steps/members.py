@@ -8,13 +8,11 @@ from collections import Counter
 from collections.abc import Iterator
 from html import escape
 from itertools import chain, islice, takewhile
-from typing import cast
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.html import tree
-from pagefront.content.html.parsing import ParsedPage
 
 # These attributes mark a member's line, and an element that holds the line and its description.
 MEMBER, HOLDER = "data-member", "data-holds-member"
@@ -41,7 +39,7 @@ _MAX_BADGES = 60
 
 def drop_folded_source(root: Node) -> None:
     """Drops the source code that a manual folds under each function. A folded example defines nothing."""
-    for control in root.css("summary, label[for]"):
+    for control in tree.select(root, "summary, label[for]"):
         if not _VIEW_SOURCE.fullmatch(tree.words(control)) or (around := control.parent) is None:
             continue
         fold = (
@@ -90,13 +88,13 @@ def mark_members(root: Node) -> None:
 
 def _free_headings(root: Node) -> None:
     """Puts each heading at the start of what its id is on, and out of lists that only lay out the page."""
-    for heading in root.css(f"section[id] > {tree.HEADINGS}:last-child:not(:first-child)"):
+    for heading in tree.select(root, f"section[id] > {tree.HEADINGS}:last-child:not(:first-child)"):
         section = heading.parent
         if section and section.child and len(tree.words(section)) - len(tree.words(heading)) <= _MAX_BADGES:
             section.child.insert_before(heading, move=True)
     lists = {
         above.mem_id: above
-        for heading in root.css(f"ul :is({tree.HEADINGS}, hr)")
+        for heading in tree.select(root, f"ul :is({tree.HEADINGS}, hr)")
         for above in tree.ancestors(heading)
         if above.tag == "ul" and above.mem_id != root.mem_id
     }
@@ -160,7 +158,7 @@ def _declared(line: Node, target: Node) -> str:
 def _leads_elsewhere_on_the_page(link: Node) -> bool:
     page, _, fragment = unquote(tree.attribute(link, "href")).partition("#")
     is_other = bool(fragment) and not page and fragment != link.id
-    return is_other and fragment in cast(ParsedPage, link.parser).ids
+    return is_other and fragment in tree.page_of(link).ids
 
 
 def _as_code(line: Node, target: Node) -> Node:

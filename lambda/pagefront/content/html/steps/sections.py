@@ -10,7 +10,7 @@ from selectolax.lexbor import LexborNode as Node
 from pagefront.content.document import MAX_TITLE, Heading
 from pagefront.content.html import tree
 from pagefront.content.html.steps.members import HOLDER, MEMBER
-from pagefront.content.html.themes import Role, selector_for
+from pagefront.content.html.themes import Role, selector
 from pagefront.content.text.decoding import composed, one_line
 
 # An API's signatures and a glossary's terms. Where several share a definition, the first heads them all.
@@ -31,16 +31,16 @@ class PageSection(NamedTuple):
 def find_sections(root: Node) -> list[PageSection]:
     """Lists the page's sections. Members, and terms that have an id, become headings on the way."""
     _drop_repeated_ids(root)
-    for signature in root.css(selector_for(root, Role.SIGNATURE)):
+    for signature in tree.select(root, selector(Role.SIGNATURE)):
         targets = "".join(f'<a id="{escape(name)}"></a>' for name in _ids_in(signature))
         signature.inner_html = f"{targets}<code>{escape(tree.words(signature))}</code>"
-    starts = {node.mem_id for node in root.css(f":is({_STARTS})") if node.text(strip=True)}
-    has_holders = root.css_first(f"[{HOLDER}], dd > {tree.HEADINGS}") is not None
+    starts = {node.mem_id for node in tree.select(root, f":is({_STARTS})") if node.text(strip=True)}
+    has_holders = tree.first(root, f"[{HOLDER}], dd > {tree.HEADINGS}") is not None
     sections: list[PageSection] = []
     taken: set[str] = set()  # An element that several headings open gives its id to the first.
     loose: dict[str, int] = {}  # Ids that no heading has, each with the position of its section.
     level = 1
-    for node in root.css(f":is({_STARTS}, {_TARGETS})"):
+    for node in tree.select(root, f":is({_STARTS}, {_TARGETS})"):
         if node.mem_id not in starts:
             loose.setdefault(tree.id_of(node), len(sections) - 1)
             continue
@@ -68,7 +68,7 @@ def find_sections(root: Node) -> list[PageSection]:
 def _drop_repeated_ids(root: Node) -> None:
     """Keeps each id on its first element. The parser itself repeats that of an <a/> that XHTML left open."""
     seen = set()
-    for node in root.css(_TARGETS):
+    for node in tree.select(root, _TARGETS):
         if (name := tree.id_of(node)) in seen:
             tree.drop_id(node)
         seen.add(name)

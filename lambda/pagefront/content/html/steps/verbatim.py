@@ -8,7 +8,7 @@ from itertools import chain
 from selectolax.lexbor import LexborNode as Node
 
 from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector, selector_for
+from pagefront.content.html.themes import Role, selector
 
 MATHS = selector(Role.MATHS, "math", 'script[type^="math/tex"]')
 
@@ -53,11 +53,11 @@ _TEX_DELIMITERS = re.compile(r"^(?:\\[(\[]|\$\$?)|(?:\\[)\]]|\$\$?)$")
 
 def flatten_code(root: Node) -> None:
     """Leaves each <pre> its text and its language. Highlighting is most of a page's elements to search."""
-    for line in root.css(_FIRST_CODE_LINE):
+    for line in tree.select(root, _FIRST_CODE_LINE):
         if (box := line.parent) and box.mem_id != root.mem_id:
             lines = (each.text().replace("\xa0", " ").rstrip() for each in box.iter() if each.tag == "div")
             box.inner_html = f"<pre>{html.escape(chr(10).join(lines))}</pre>"
-    for hover in root.css("pre span.line div"):  # A style sheet keeps it on its line.
+    for hover in tree.select(root, "pre span.line div"):  # A style sheet keeps it on its line.
         hover.unwrap()
     _show_diff_signs(root)
     for pre in tree.below(root, "pre:not(pre *)"):
@@ -78,10 +78,10 @@ def fenced(flat: Node) -> str:
 
 def _show_diff_signs(root: Node) -> None:
     """Writes - and + in a diff that removes lines, which would otherwise read as current code."""
-    removed, added = selector_for(root, Role.REMOVED_LINE), selector(Role.ADDED_LINE)
-    if not root.css_first(removed):
+    removed, added = selector(Role.REMOVED_LINE), selector(Role.ADDED_LINE)
+    if not tree.first(root, removed):
         return
-    for pre in (pre for pre in root.css("pre") if pre.css_first(removed)):
+    for pre in (pre for pre in tree.select(root, "pre") if pre.css_first(removed)):
         for sign, css in (("- ", removed), ("+ ", added)):
             for line in pre.css(css):
                 line.inner_html = sign + (line.inner_html or "")
@@ -130,7 +130,8 @@ def tex(maths: Node) -> str:
 def mark_typed_tex(root: Node) -> None:
     """Wraps the TeX in a page's text as a theme would, if the page loads a script that typesets it."""
     loaded = (
-        each.html or "" for each in root.parser.css('script:not([type*="json"]), link[rel~="stylesheet"]')
+        each.html or ""
+        for each in tree.page_of(root).matches('script:not([type*="json"]), link[rel~="stylesheet"]')
     )
     if not any(map(_NAMES_TYPESETTER.search, loaded)) or not _TYPED_TEX.search(root.text()):
         return
