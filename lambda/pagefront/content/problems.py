@@ -1,5 +1,7 @@
 """What is wrong with a source file."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Literal, NamedTuple
 
 
@@ -20,6 +22,16 @@ class ContentError(Exception):
 
     def at(self, path: str) -> Problem:
         return Problem(path, self.line, "error", self.message)
+
+
+@contextmanager
+def as_the_files_fault() -> Iterator[None]:
+    """Turns a bug that one file brings out into that file's error, so that it does not stop the others."""
+    try:
+        yield
+    except (ValueError, LookupError, RecursionError) as error:
+        fault = f"Pagefront failed on this file ({type(error).__name__}). Please report it."
+        raise ContentError(fault) from error
 
 
 class BuildBlockedError(Exception):

@@ -1,4 +1,4 @@
-"""A page with its search terms: the costly part of a build, and so the part that is cached."""
+"""Cuts a page into passages, each with what it is found by."""
 
 import re
 from bisect import bisect_right
@@ -51,14 +51,7 @@ class Passage(NamedTuple):
     definitions: list[str]  # The labels of the names that it defines.
 
 
-class AnalysedPage(NamedTuple):
-    text: str
-    headings: list[Heading]
-    cuts: list[int]
-    passages: list[Passage]
-
-
-def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
+def passages_of(page: Document, analyser: Analyser) -> list[Passage]:
     meta, text, headings = page.meta, page.text, page.headings
     ends = section_ends(headings, len(text))
     words = words_of if has_meaning(meta.language) else lambda _: ""
@@ -96,7 +89,7 @@ def analyse(page: Document, analyser: Analyser) -> AnalysedPage:
                 " › ".join(above)[-_MAX_UNDER:], is_mid_section, definitions.labels_for(names),
             )
         )  # fmt: skip
-    return AnalysedPage(text, headings, _cuts(page), passages)
+    return passages
 
 
 class _Piece(NamedTuple):
@@ -187,7 +180,8 @@ def _first_terms(terms: str, characters: int) -> str:
     return terms if len(terms) <= characters else terms[: characters + 1].rpartition(" ")[0]
 
 
-def _cuts(page: Document) -> list[int]:
+def cuts_of(page: Document) -> list[int]:
+    """Returns the places where a long page may be cut into parts."""
     # Links grow when they are made absolute, so a page well under the limit may still need cutting.
     if len(page.text.encode()) < MAX_RESULT_BYTES // 4:
         return []

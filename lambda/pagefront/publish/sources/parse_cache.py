@@ -24,7 +24,7 @@ PRAGMA synchronous = OFF;
 PRAGMA secure_delete = ON;
 CREATE TABLE IF NOT EXISTS facts (name TEXT PRIMARY KEY, value);
 CREATE TABLE IF NOT EXISTS entries (path PRIMARY KEY, role, etags, outline);
-CREATE TABLE IF NOT EXISTS bodies (path, position, links, body, PRIMARY KEY (path, position));
+CREATE TABLE IF NOT EXISTS bodies (path, position, links, packed, PRIMARY KEY (path, position));
 CREATE TABLE IF NOT EXISTS rendered (path, position, inputs, page, PRIMARY KEY (path, position));
 """
 
@@ -125,7 +125,7 @@ class ParseCache:
         return isal_zlib.decompress(self.packed_body(path, 0))
 
     def packed_body(self, path: str, position: int) -> bytes:
-        return self._of_page("body FROM bodies", path, position)
+        return self._of_page("packed FROM bodies", path, position)
 
     def rendered_from(self, path: str, position: int) -> bytes:
         """Returns the digest that `put_rendered` was given for the page, or else nothing."""

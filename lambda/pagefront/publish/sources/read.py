@@ -10,21 +10,19 @@ from typing import NamedTuple
 from msgspec import msgpack
 
 from pagefront.content.document import Notes, SourceFile
-from pagefront.content.problems import ContentError
+from pagefront.content.problems import ContentError, as_the_files_fault
 from pagefront.content.readers import Reader
 from pagefront.content.site import Site
 from pagefront.content.text.decoding import MAX_FILE_BYTES
 from pagefront.content.text.links import links_in
 from pagefront.content.text.passages import summarise
 from pagefront.publish import limits
-from pagefront.publish.build.analysed import analyse
 from pagefront.publish.build.resolve import Outline, PlannedPage
 from pagefront.publish.kinds.kind import Part
 from pagefront.publish.source import Source
 from pagefront.publish.sources.parse_cache import PackedBody, ParseCache, pack
 from pagefront.publish.workers import Fetch, WorkerDiedError, attempt, run_tasks
 from pagefront.release.store import Entry
-from pagefront.search.analyser import Analyser
 
 # Is told the stage, and how many of how many steps are done.
 Progress = Callable[[str, int, int], None]
@@ -53,13 +51,12 @@ def read_parts(
     source: Source, into: ParseCache, workers: int, progress: Progress, parts: list[Part]
 ) -> Generator[Outlines, None, None]:
     """Yields a sample's outlines, if many files have changed, and then all. Bodies go into the cache."""
-    language = parts[0].site.language
     jobs, roles = {}, {}
     readable: dict[str, Entry] = {}
     for _, folder, site, files, layout in parts:
         readers: dict[str, Reader | None] = {path: None for each in layout.skills.values() for path in each}
         readers |= layout.sources
-        role_of = {each: _role(each, folder, site, language) for each in set(readers.values())}
+        role_of = {each: _role(each, folder, site) for each in set(readers.values())}
         readable |= {folder + name: files[path] for name, path in layout.importable.items()}
         for path, reader in readers.items():
             jobs[folder + path] = _Job(folder, path, site, reader)
@@ -85,7 +82,7 @@ def read_parts(
         job, data = jobs[task[0]], task[1]
         if isinstance(data, ContentError):
             raise data
-        return read_file(SourceFile(job.path, data, cache(read_other)), job.reader, job.site, language)
+        return read_file(SourceFile(job.path, data, cache(read_other)), job.reader, job.site)
 
     def outlines_of(keys: Container[str]) -> Outlines:
         return [
@@ -120,13 +117,11 @@ def read_parts(
     yield outlines
 
 
-def read_file(
-    file: SourceFile, reader: Reader | None, site: Site, site_language: str
-) -> tuple[Outline, list[PackedBody]]:
+def read_file(file: SourceFile, reader: Reader | None, site: Site) -> tuple[Outline, list[PackedBody]]:
     """Returns a file's outline and the body of each of its pages. Raises ContentError for a fault."""
     if not reader:
         return Outline(), [PackedBody((), pack(file.data))]
-    try:
+    with as_the_files_fault():
         documents, notes = reader.read(file, site)
         pages = [
             PlannedPage(
@@ -135,23 +130,11 @@ def read_file(
             for n, each in enumerate(documents)
         ]
         msgpack.encode(outline := Outline(pages, notes))  # Broken text must fail here, and not in the cache.
-        return outline, [
-            PackedBody(
-                links_in(each.text + each.preface),
-                pack(analyse(each, analyser_for(each.meta.language, site_language))),
-            )
-            for each in documents
-        ]
-    except (ValueError, LookupError, RecursionError) as error:  # One page must not stop the others.
-        fault = f"Pagefront failed on this file ({type(error).__name__}). Please report it."
-        raise ContentError(fault) from error
+        return outline, [PackedBody(links_in(each.text + each.preface), pack(each)) for each in documents]
 
 
-analyser_for = cache(Analyser)
-
-
-def _role(reader: Reader | None, folder: str, site: Site, language: str) -> str:
-    return f"{reader.name} {folder} {language} {reader.settings(site)}" if reader else f"skill file {folder}"
+def _role(reader: Reader | None, folder: str, site: Site) -> str:
+    return f"{reader.name} {folder} {reader.settings(site)}" if reader else f"skill file {folder}"
 
 
 def _sample_first(keys: list[str]) -> list[str]:

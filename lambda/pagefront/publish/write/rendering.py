@@ -9,32 +9,37 @@ import re
 import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import closing
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
 from isal import isal_zlib
 from msgspec import msgpack
 
-from pagefront.content.problems import ContentError, Problem
+from pagefront.content.document import Document
+from pagefront.content.problems import ContentError, Problem, as_the_files_fault
 from pagefront.content.site import Site
 from pagefront.content.text.decoding import MAX_FILE_BYTES
 from pagefront.content.text.languages import unmarked_id
 from pagefront.content.text.links import MARK, with_urls
 from pagefront.protocol.http import json_bytes
-from pagefront.publish.build.analysed import AnalysedPage, Passage, section_ends
+from pagefront.publish.build.analysed import Passage, cuts_of, passages_of, section_ends
 from pagefront.publish.build.resolve import PlannedPage, names_of
 from pagefront.publish.kinds.kind import Plan
 from pagefront.publish.sources.parse_cache import ParseCache, pack, unpack
-from pagefront.publish.sources.read import Progress, analyser_for
+from pagefront.publish.sources.read import Progress
 from pagefront.publish.workers import run_tasks
 from pagefront.release.records import PageRecord, Section
 from pagefront.render import page_text, payload
 from pagefront.render.safe_html import page_html
+from pagefront.search.analyser import Analyser
 from pagefront.search.meaning import has_meaning, words_of
 from pagefront.search.records import PassageTerms, Shown
 from pagefront.search.writer import PreparedPage, prepare
 
 _TOO_LARGE = "With its links made absolute and its text escaped, the page is over the 6 MB limit of a reply."
+
+_analyser_for = cache(Analyser)
 
 
 class RenderedPage(NamedTuple):
@@ -81,8 +86,8 @@ def render_pages(
                     yield _Task(page, urls, cache.packed_body(page.path, page.position), inputs)
 
     def render(task: _Task, _: object) -> bytes:
-        body = unpack(task.packed_body, AnalysedPage)
-        return pack(_rendered(task.page, body, task.urls, site))
+        with as_the_files_fault():
+            return pack(_rendered(task.page, unpack(task.packed_body, Document), task.urls, site))
 
     with closing(run_tasks(render, stale(), workers)) as results:
         for task, result in results:
@@ -103,10 +108,14 @@ def record_of(page: PlannedPage, number: int = 0, group: int = 0, version: str =
     )
 
 
-def _rendered(page: PlannedPage, body: AnalysedPage, urls: Mapping[str, str], site: Site) -> RenderedPage:
+def _rendered(page: PlannedPage, body: Document, urls: Mapping[str, str], site: Site) -> RenderedPage:
     if _outgrows_a_reply(body.text.count(MARK) // 2, page):
         raise ContentError(_TOO_LARGE)
-    markdown, offsets = _linked(body, urls)
+    passages = passages_of(body, _analyser_for(body.meta.language, site.language)) if page.meta.listed else []
+    cuts = cuts_of(body)
+    markdown, offsets = _linked(
+        body, urls, [*cuts, *(point for passage in passages for point in passage[:2])]
+    )
     document = page_text.document(record_of(page), markdown)
     is_large = payload.may_not_fit(len(document))
     if is_large and not payload.fits(json_bytes(page_text.page_contents("", document))):
@@ -114,17 +123,17 @@ def _rendered(page: PlannedPage, body: AnalysedPage, urls: Mapping[str, str], si
     sections = _sections(body, offsets)
     is_cited_at_its_mirror = page.url not in (page.address, site.url + page.address)
     html = is_cited_at_its_mirror and page_html(page.meta.title, markdown, sections)
-    entries = _index_entries(page, body, site)
-    shown = (_shown(passage, markdown, offsets, urls) for passage in body.passages)
+    entries = _index_entries(page, body, passages, site)
+    shown = (_shown(passage, markdown, offsets, urls) for passage in passages)
     is_long = len(markdown) > page_text.MAX_RESULT_BYTES // 4
     return RenderedPage(
         markdown=markdown,
         digest=hashlib.sha256(document).hexdigest()[:16],
         outline=json_bytes(sections).decode(),
-        cuts=json.dumps([offsets[cut] for cut in body.cuts] if is_long else []),
+        cuts=json.dumps([offsets[cut] for cut in cuts] if is_long else []),
         html=isal_zlib.compress(html.encode(), 1) if html else b"",
         names=[(name, kind.value) for name, kind in names_of(page, site)],
-        passages=prepare(list(zip(entries, shown, strict=True)) if page.meta.listed else []),
+        passages=prepare(list(zip(entries, shown, strict=True))),
     )
 
 
@@ -133,10 +142,9 @@ def _outgrows_a_reply(links: int, page: PlannedPage) -> bool:
     return links * len(page.url) > 4 * MAX_FILE_BYTES
 
 
-def _linked(body: AnalysedPage, urls: Mapping[str, str]) -> tuple[bytes, dict[int, int]]:
-    """Returns the markdown with absolute links, and where in it the body's positions have come to be."""
-    points = {0, len(body.text), *body.cuts, *(heading.start for heading in body.headings)}
-    points |= {point for passage in body.passages for point in passage[:2]}
+def _linked(body: Document, urls: Mapping[str, str], places: list[int]) -> tuple[bytes, dict[int, int]]:
+    """Returns the markdown with absolute links, and where the places and the headings have come to be."""
+    points = {0, len(body.text), *places, *(heading.start for heading in body.headings)}
     offsets, markdown = {0: 0}, bytearray()
     for start, end in pairwise(sorted(points)):
         markdown += with_urls(body.text[start:end], urls).encode()
@@ -153,7 +161,7 @@ def _shown(passage: Passage, markdown: bytes, offsets: dict[int, int], urls: Map
     )
 
 
-def _sections(body: AnalysedPage, offsets: dict[int, int]) -> list[Section]:
+def _sections(body: Document, offsets: dict[int, int]) -> list[Section]:
     ends = section_ends(body.headings, len(body.text))
     return [
         Section(anchor, text, level, offsets[start], offsets[end], other_anchors)
@@ -161,9 +169,11 @@ def _sections(body: AnalysedPage, offsets: dict[int, int]) -> list[Section]:
     ]
 
 
-def _index_entries(page: PlannedPage, body: AnalysedPage, site: Site) -> Iterator[PassageTerms]:
+def _index_entries(
+    page: PlannedPage, body: Document, passages: list[Passage], site: Site
+) -> Iterator[PassageTerms]:
     """Yields what each passage is found by: its own text, and what the page's metadata and place add."""
-    meta, analyser = page.meta, analyser_for(page.meta.language, site.language)
+    meta, analyser = page.meta, _analyser_for(page.meta.language, site.language)
     # Folders often name the product, which its pages take for granted.
     names = re.findall(r"[^\W_]+", unmarked_id(page.id, meta.language))
     place = " ".join(name for name in names if not name.isdigit())
@@ -173,7 +183,7 @@ def _index_entries(page: PlannedPage, body: AnalysedPage, site: Site) -> Iterato
     # These go with the first passage, title and all, so that a query for the page's subject gets that one.
     description = meta.description if meta.description != body.text.strip() else ""
     about = " ".join([meta.title, description, *meta.tags, *meta.keywords])
-    for passage in body.passages:
+    for passage in passages:
         terms = f"{analyser.index_text(about)} {passage.body_terms} {place_terms}"
         words = (f"{words_of(about)} {passage.body_words}", passage.heading_words, place_words)
         for_vector = words if site.meaning and has_meaning(meta.language) else None
