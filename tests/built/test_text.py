@@ -373,6 +373,12 @@ def test_a_file_past_a_limit_is_named_and_the_others_publish(built, data, cause)
     assert cause in site.problem.message
 
 
+@pytest.mark.parametrize("quote", ["'", '"'])
+def test_the_words_of_a_long_attribute_are_not_counted_as_attributes(built, quote):
+    drawing = f"<svg><path class='line' d={quote}M{' 1 2' * 60_000}{quote}/></svg>"
+    assert built({"a.html": f"{drawing}<p>A chart."}).markdown("a") == "A chart.\n"
+
+
 @pytest.mark.parametrize(
     "tag", ['charset="iso-8859-1"', 'http-equiv="Content-Type" content="text/html; charset=US-ASCII"']
 )

@@ -24,12 +24,14 @@ _FEW_BYTES = 200_000
 
 _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
 _CROWDED_TAG = re.compile(
-    rb"""<[a-zA-Z][^\s/<>]*+(?:[\s/]*+[^\s/=>]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % _MAX_ATTRIBUTES
+    rb"""<[a-zA-Z][^\s/<>]*+(?>[\s/]*+[^\s/=>]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % _MAX_ATTRIBUTES
 )
+# Passes far sooner over tags that have no room for so many attributes.
+_ORDINARY_TAGS = re.compile(rb"""(?>[^<]*+<[^>"']{0,40}+(?>(?<==)"[^"]*+"[^>"']{0,40}+){0,20}+>)++""")
 _END_THEMSELVES = frozenset(
     b"a area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()
 )
-_COPIED = re.compile(rb"(?i)<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^<>]*+")
+_COPIED = re.compile(rb"<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*+")
 _CHARSET = 'meta:is([charset], [http-equiv="content-type" i][content*="charset" i])'
 _SAYS_UTF8 = re.compile(rb"""(?i)<meta [^<>]*charset=["']?utf-8""")
 # One token of highlighted code, as Pygments, Chroma and Prism write it, or Shiki. Line numbers are "ln".
@@ -95,14 +97,16 @@ def as_declared(data: bytes, label: str) -> str | bytes:
 def _refuse_if_slow(data: bytes) -> None:
     tags = data.count(b"<")
     # Most files would be quick even with all their tags left open, and need no closer look.
-    copies = tags if tags * tags * (1 + _COPY_STEPS) <= _MAX_STEPS else len(set(_COPIED.findall(data)))
+    is_short = tags * tags * (1 + _COPY_STEPS) <= _MAX_STEPS
+    copies = tags if is_short else len(set(_COPIED.findall(data.lower())))
     may_nest = tags * (tags + _COPY_STEPS * copies) > _MAX_STEPS
     if len(data) <= _FEW_BYTES and not may_nest:
         return
     markup = _VERBATIM.sub(b"", data)
     if markup.count(b"<") > _MAX_TAGS:
         raise ContentError(f"The page is over the limit of {_MAX_TAGS:,} tags. Split it.")
-    if _CROWDED_TAG.search(markup):
+    ordinary = _ORDINARY_TAGS.match(markup)
+    if _CROWDED_TAG.search(markup, ordinary.end() if ordinary else 0):
         raise ContentError(f"A tag is over the limit of {_MAX_ATTRIBUTES:,} attributes.")
     if may_nest and _parsing_steps(markup) > _MAX_STEPS:
         raise ContentError("The page nests its elements too deeply, or leaves thousands of them open.")
