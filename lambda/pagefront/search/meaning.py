@@ -29,7 +29,12 @@ def has_meaning(language: str) -> bool:
 
 def words_of(text: str) -> str:
     """Returns the lower-case words, joined by spaces."""
-    return b" ".join(_WORD.findall(text.encode("ascii", "replace"))).lower().decode()  # Bytes are quicker.
+    return b" ".join(typed_words(text)).lower().decode()
+
+
+def typed_words(text: str) -> list[bytes]:
+    """Returns the words in their own case. Bytes are quicker to search, and every word is ASCII."""
+    return _WORD.findall(text.encode("ascii", "replace"))
 
 
 def word_weight(rarity: float) -> float:

@@ -3,6 +3,7 @@
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from itertools import count, zip_longest
 from pathlib import Path
 from typing import NamedTuple
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from pagefront.search.meaning import UNIT, word_weight
+from pagefront.search.meaning import UNIT, typed_words, word_weight
 from pagefront.search.token_vectors import DIMENSIONS, token_vectors
 
 # Of the body, of the title with the headings, and of the path, which often names the product.
@@ -18,7 +19,8 @@ _SHARES = (1.0, 0.5, 0.5)
 # On a large site, whole vectors would be most of a cold start's download. They are shortened to fit this,
 # down to a length that still ranks nearly as well.
 _BUDGET_BYTES, _MIN_DIMENSIONS = 8_000_000, 96
-_BATCH = 500  # Passages. Their words' vectors then fit the processor's cache.
+_BATCH = 2000  # Passages. Each step then takes long enough for another thread to run meanwhile.
+_THREADS = 2
 _WORD_BATCH = 2000
 _MAX_WAITING = 5000  # Pages whose words are not numbered yet. Theirs take about 10 MB more until then.
 
@@ -28,22 +30,22 @@ _Vectors = NDArray[np.float32]
 class PageWords(NamedTuple):
     """The words of a page's passages. Unlike their vectors, these depend on no other page."""
 
-    distinct: str  # Joined by spaces.
+    distinct: str  # In lower case and joined by spaces. One that is typed in two ways is here twice.
     words: bytes  # The page's different parts end to end, each word as its position among the distinct ones.
     ends: list[int]  # Of each of those parts.
     parts: list[int]  # For each passage, which of them are its body, headings and path.
 
 
 def page_words(passages: Iterable[tuple[str, str, str]]) -> PageWords:
-    """Takes the words of each passage's three parts, joined by spaces."""
-    numbers: dict[str, int] = defaultdict(count().__next__)
+    """Takes the texts of each passage's three parts."""
+    numbers: dict[bytes, int] = defaultdict(count().__next__)
     texts: dict[str, int] = defaultdict(count().__next__)  # Passages share their path, and often headings.
     parts = [texts[part] for passage in passages for part in passage]
     words, ends = array("I"), []
     for text in texts:
-        words.extend(map(numbers.__getitem__, text.split()))
+        words.extend(map(numbers.__getitem__, typed_words(text)))
         ends.append(len(words))
-    return PageWords(" ".join(numbers), words.tobytes(), ends, parts)
+    return PageWords(b" ".join(numbers).lower().decode(), words.tobytes(), ends, parts)
 
 
 class PassageVectors:
@@ -91,8 +93,8 @@ class PassageVectors:
         self._word_vectors *= np.array(weights, np.float32)[:, None]
         size: int = self._word_vectors.shape[1]
         total = np.zeros((1, size), np.float32)
-        with path.open("wb") as file:
-            for rows in map(self._passage_vectors, range(0, self._rows, _BATCH)):
+        with path.open("wb") as file, ThreadPoolExecutor(_THREADS) as threads:
+            for rows in threads.map(self._passage_vectors, range(0, self._rows, _BATCH)):
                 total += rows.sum(0)
                 file.write(_stored(rows))
             file.write(_stored(_unit(total)))
@@ -109,12 +111,22 @@ class PassageVectors:
 
     def _passage_vectors(self, first: int) -> _Vectors:
         """Returns those of the batch that starts at this row."""
-        parts, vectors, words = len(_SHARES), self._word_vectors, np.asarray(self._words)
+        parts = len(_SHARES)
         used, order = np.unique(self._parts[first * parts : (first + _BATCH) * parts], return_inverse=True)
-        spans = (words[self._ends[part] : self._ends[part + 1]] for part in used.tolist())
-        units = _unit(np.array([np.add.reduce(vectors.take(span, 0)) for span in spans]))[order]
-        shared = units.reshape(-1, parts, vectors.shape[1]) * np.array(_SHARES, np.float32)[:, None]
-        return _unit(shared.sum(1))
+        units = _unit(self._sums(used))[order.reshape(-1, parts)]
+        return _unit((units * np.array(_SHARES, np.float32)[:, None]).sum(1))
+
+    def _sums(self, parts: NDArray[np.integer]) -> _Vectors:
+        """Adds up each part's words: every first word at once, then every second, and so on."""
+        words, ends = np.asarray(self._words), np.asarray(self._ends)
+        lengths = (ends[parts + 1] - ends[parts]).astype(int)
+        longest_first = np.argsort(-lengths)
+        starts = ends[parts[longest_first]]
+        sums = np.zeros((len(parts), self._word_vectors.shape[1]), np.float32)
+        for position in range(lengths.max()):
+            unfinished = np.count_nonzero(lengths > position)
+            sums[:unfinished] += self._word_vectors.take(words.take(starts[:unfinished] + position), 0)
+        return sums.take(np.argsort(longest_first), 0)
 
 
 def _stored(units: _Vectors) -> bytes:

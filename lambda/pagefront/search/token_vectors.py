@@ -3,7 +3,6 @@
 Importing that package would take seconds, and the two files need only the standard library.
 """
 
-import math
 import mmap
 import struct
 from functools import cache
@@ -16,7 +15,9 @@ WEIGHTS_FILE = "weights/l2_supercat_256.safetensors"
 TOKENS_FILE = "tokenizers/l2_supercat_tokenizer_config.json"
 # The model was trained so that any leading part of a vector is a vector too.
 DIMENSIONS = 256
-_WORD_START = "▁"
+_WORD_START = "▁".encode()
+_JOINED = b'"%b%b":'  # The token that two pieces make, as the file writes it.
+_NO_TOKEN = 2**29  # After every token's number.
 
 
 class TokenVectors:
@@ -32,22 +33,18 @@ class TokenVectors:
 
     def tokens(self, word: str) -> list[int]:
         """Byte-pair encoding: of all neighbours, join the two that make the commonest token, and repeat."""
-        number = self._number
-        if whole := number(_WORD_START + word):
+        number = self._numbers.get
+        if whole := number(_JOINED % (_WORD_START, word.encode())):
             return [whole]
-        pieces = [_WORD_START, *word]
-        joins = [number(a + b) or math.inf for a, b in pairwise(pieces)]
-        while (best := min(joins, default=math.inf)) < math.inf:
+        pieces = [_WORD_START, *map(str.encode, word)]
+        joins = [number(_JOINED % pair, _NO_TOKEN) for pair in pairwise(pieces)]
+        while joins and (best := min(joins)) < _NO_TOKEN:
             at = joins.index(best)
             pieces[at] += pieces.pop(at + 1)
             del joins[at]
             for left in range(max(at - 1, 0), min(at + 1, len(joins))):  # Only its neighbours have changed.
-                joins[left] = number(pieces[left] + pieces[left + 1]) or math.inf
-        return list(map(number, pieces))
-
-    def _number(self, token: str) -> int:
-        """Returns the token's number, or 0 if the model lacks it."""
-        return self._numbers.get(f'"{token}":'.encode(), 0)
+                joins[left] = number(_JOINED % (pieces[left], pieces[left + 1]), _NO_TOKEN)
+        return [number(_JOINED % (piece, b""), 0) for piece in pieces]
 
     def vector(self, token: int, dimensions: int) -> tuple[float, ...]:
         return struct.unpack_from(f"<{dimensions}e", self.table, token * DIMENSIONS * 2)

@@ -1,6 +1,5 @@
 """Writes the search index: one document and one vector for each passage."""
 
-import json
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -10,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import tantivy
+from msgspec import json
 
 from pagefront.search.engine import pull_for
 from pagefront.search.meaning import NO_ROW, VECTORS_FILE
@@ -35,9 +35,8 @@ class PreparedPage(NamedTuple):
 def prepare(passages: Sequence[tuple[PassageTerms, Shown]]) -> PreparedPage:
     prepared = []
     for (language, heading_terms, body_terms, words, definitions), shown in passages:
-        stored = json.dumps(shown, ensure_ascii=False, separators=(",", ":")).encode()
         terms = f"{heading_terms} {body_terms}"
-        prepared.append((language, terms, heading_terms, definitions, stored, bool(words)))
+        prepared.append((language, terms, heading_terms, definitions, json.encode(shown), bool(words)))
     return PreparedPage(prepared, page_words(entry.words for entry, _ in passages if entry.words))
 
 

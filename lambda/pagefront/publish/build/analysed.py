@@ -14,7 +14,7 @@ from pagefront.content.text.passages import Frames, fits_a_passage, lead_in_star
 from pagefront.render.page_text import MAX_RESULT_BYTES
 from pagefront.search import definitions
 from pagefront.search.analyser import Analyser
-from pagefront.search.meaning import has_meaning, words_of
+from pagefront.search.meaning import words_of
 
 # Enough to cut a long page at a block, without making its outline slow to read.
 _MIN_CUT_DISTANCE = 400
@@ -44,8 +44,8 @@ class Passage(NamedTuple):
     continues: bool  # Whether its section goes on after it.
     heading_terms: str
     body_terms: str
-    heading_words: str  # For its vector.
-    body_words: str
+    heading_words: str  # For its vector, as is the next.
+    searchable: str
     under: str  # The headings above its own.
     is_mid_section: bool
     definitions: list[str]  # The labels of the names that it defines.
@@ -54,9 +54,8 @@ class Passage(NamedTuple):
 def passages_of(page: Document, analyser: Analyser) -> list[Passage]:
     meta, text, headings = page.meta, page.text, page.headings
     ends = section_ends(headings, len(text))
-    words = words_of if has_meaning(meta.language) else lambda _: ""
     term_trails = list(_trails(page, analyser.index_text))
-    word_trails = list(_trails(page, words))
+    word_trails = list(_trails(page, words_of))
     outline = list(_with_ancestors(headings))
     title_names = definitions.title_definitions(meta.title, page.id)
     heading_names = _heading_definitions(outline, title_names)
@@ -85,7 +84,7 @@ def passages_of(page: Document, analyser: Analyser) -> list[Passage]:
         passages.append(
             Passage(
                 start, end, heading, section, opening, closing, end < section_end,
-                heading_terms, analyser.index_text(body), heading_words, words(body),
+                heading_terms, analyser.index_text(body), heading_words, body,
                 " › ".join(above)[-_MAX_UNDER:], is_mid_section, definitions.labels_for(names),
             )
         )  # fmt: skip

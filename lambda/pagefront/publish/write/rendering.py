@@ -13,8 +13,8 @@ from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
+import msgspec
 from isal import isal_zlib
-from msgspec import msgpack
 
 from pagefront.content.document import Document
 from pagefront.content.problems import ContentError, Problem, as_the_files_fault
@@ -33,7 +33,7 @@ from pagefront.release.records import PageRecord, Section
 from pagefront.render import page_text, payload
 from pagefront.render.safe_html import page_html
 from pagefront.search.analyser import Analyser
-from pagefront.search.meaning import has_meaning, words_of
+from pagefront.search.meaning import has_meaning
 from pagefront.search.records import PassageTerms, Shown
 from pagefront.search.writer import PreparedPage, prepare
 
@@ -81,7 +81,7 @@ def render_pages(
                     errors[page.id] = ContentError(_TOO_LARGE).at(page.path)
                     continue
                 urls = {link: plan.url_of(link, own.id) for link in links}
-                inputs = hashlib.sha256(msgpack.encode((page, urls, settings))).digest()
+                inputs = hashlib.sha256(msgspec.msgpack.encode((page, urls, settings))).digest()
                 if inputs != cache.rendered_from(page.path, page.position):
                     yield _Task(page, urls, cache.packed_body(page.path, page.position), inputs)
 
@@ -129,7 +129,7 @@ def _rendered(page: PlannedPage, body: Document, urls: Mapping[str, str], site: 
     return RenderedPage(
         markdown=markdown,
         digest=hashlib.sha256(document).hexdigest()[:16],
-        outline=json_bytes(sections).decode(),
+        outline=msgspec.json.encode(sections).decode(),
         cuts=json.dumps([offsets[cut] for cut in cuts] if is_long else []),
         html=isal_zlib.compress(html.encode(), 1) if html else b"",
         names=[(name, kind.value) for name, kind in names_of(page, site)],
@@ -179,13 +179,12 @@ def _index_entries(
     place = " ".join(name for name in names if not name.isdigit())
     in_title = set(analyser.index_text(meta.title).split())
     place_terms = " ".join(t for t in dict.fromkeys(analyser.index_text(place).split()) if t not in in_title)
-    place_words = words_of(place)
     # These go with the first passage, title and all, so that a query for the page's subject gets that one.
     description = meta.description if meta.description != body.text.strip() else ""
     about = " ".join([meta.title, description, *meta.tags, *meta.keywords])
     for passage in passages:
         terms = f"{analyser.index_text(about)} {passage.body_terms} {place_terms}"
-        words = (f"{words_of(about)} {passage.body_words}", passage.heading_words, place_words)
+        words = (f"{about} {passage.searchable}", passage.heading_words, place)
         for_vector = words if site.meaning and has_meaning(meta.language) else None
         yield PassageTerms(meta.language, passage.heading_terms, terms, for_vector, passage.definitions)
         about = ""
