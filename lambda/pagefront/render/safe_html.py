@@ -4,6 +4,8 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from html import escape
+from itertools import accumulate
+from operator import sub
 
 import nh3
 import pyromark
@@ -26,16 +28,15 @@ _OPTIONS = (
 )
 # Less those that would pass for the frame around the text, and images, which would call other hosts.
 _TAGS = (nh3.ALLOWED_TAGS | {"tfoot"}) - {"img", "map", "area", "nav", "header", "footer", "article"}
-_OPENING_TAG = re.compile(r"<([a-zA-Z][\w.:-]*+)")
-_CLOSING_TAG = re.compile(r"</([a-zA-Z][\w.:-]*+)")
+_TAG_START = re.compile(r"<(/?[a-zA-Z][\w.:-]*+)")
 # These need no closing tag, so they say nothing of the depth.
 _NOT_NESTING = {"p", "li", "dd", "dt", "td", "th", "tr", "br", "wbr", "hr", "col"}
-_ANY_TAG = re.compile(r"<(/?)([a-zA-Z][\w.:-]*+)")
 _IMAGE = re.compile(r"<img\s[^<>]*+>", re.IGNORECASE)
 _IMAGE_ATTRIBUTE = re.compile(r"""\s(src|alt)=(?:"([^"]*+)"|'([^']*+)')""")
 # What is before a heading's text on its line: the marks of quotes and lists, and its own.
 _BEFORE_HEADING = re.compile(rb"(?>[ \t>]|(?:[-*+]|\d{1,9}[.)])(?=[ \t]))*+(?:#{1,6}+[ \t]++)?")
 _HEADING_ID = re.compile(r"[{[](?:(?<=\{)[:% ]*+(?:#|\.|id=)[^{}<>]*+\}|#[^\s\[\]]++\]) *+(?=</h[1-6]>)")
+_END_OF_HEADING_ID = re.compile(r"</h(?<=[}\] ]</h)")  # Much quicker to look for.
 # A placeholder typed as &lt;url\&gt; was meant as <url>, though the backslash spoils its end.
 _SPOILT_PLACEHOLDER = re.compile(r"(&lt;[\w-]++)&amp;gt;(?=[^<]{0,200}+(?:</h[1-6]>|\Z))")
 
@@ -64,10 +65,20 @@ def heading_html(text: str) -> str:
 
 def _rendered(markdown: str, cleaner: nh3.Cleaner) -> str | None:
     html = pyromark.html(as_commonmark(markdown), options=_OPTIONS)
-    html = _SPOILT_PLACEHOLDER.sub(r"\1&gt;", html)
-    html = _with_stray_tags_as_text(_IMAGE.sub(_image_link, _HEADING_ID.sub("", html)))
+    html = _IMAGE.sub(_image_link, _SPOILT_PLACEHOLDER.sub(r"\1&gt;", html))
+    if _END_OF_HEADING_ID.search(html):
+        html = _HEADING_ID.sub("", html)
+    tags = _TAG_START.findall(html)
+    distinct = set(tags)
+    # A tag that is never closed, as in Vec<T>, is prose, which the cleaner would drop.
+    unknown = (tag for tag in distinct if tag[0] != "/" and tag.lower() not in _TAGS)
+    stray = {name for name in unknown if f"/{name}" not in distinct}
+    if _is_too_deep(tags, distinct - stray):
+        return None
+    if stray:
+        html = _TAG_START.sub(lambda tag: escape(tag[0]) if tag[1] in stray else tag[0], html)
     # The cleaner comes last, so that no slip before it can let anything through.
-    return None if _is_too_deep(html) else cleaner.clean(html)
+    return cleaner.clean(html)
 
 
 def _anchored(markdown: bytes, sections: Sequence[Section]) -> str:
@@ -109,25 +120,13 @@ def _image_link(image: re.Match[str]) -> str:
     return f'<a href="{given.get("src", "")}">[{given.get("alt") or "Image"}]</a>'
 
 
-def _with_stray_tags_as_text(html: str) -> str:
-    """Escapes tags that are never closed, as in Vec<T>. They are prose, which the cleaner would drop."""
-    unknown = {name for name in set(_OPENING_TAG.findall(html)) if name.lower() not in _TAGS}
-    stray = unknown and unknown - set(_CLOSING_TAG.findall(html))
-    return (
-        _OPENING_TAG.sub(lambda tag: escape(tag[0]) if tag[1] in stray else tag[0], html) if stray else html
-    )
-
-
-def _is_too_deep(html: str) -> bool:
-    if html.count("<") - html.count("</") <= _MAX_DEPTH:  # Too few opening tags for that.
-        return False
-    depth = 0
-    for slash, name in _ANY_TAG.findall(html):
-        if name.lower() not in _NOT_NESTING:
-            depth = max(0, depth - 1) if slash else depth + 1
-            if depth > _MAX_DEPTH:
-                return True
-    return False
+def _is_too_deep(tags: list[str], markup: set[str]) -> bool:
+    """Takes each tag's name, after a slash if it closes. Those that are not in `markup` are only text."""
+    nesting = (tag for tag in markup if tag.lstrip("/").lower() not in _NOT_NESTING)
+    steps = {tag: -1 if tag[0] == "/" else 1 for tag in nesting}
+    depths = list(accumulate(filter(None, map(steps.get, tags)), initial=0))
+    # A closing tag with nothing to close takes the count down, and not the page.
+    return max(map(sub, depths, accumulate(depths, min)) if min(depths) else depths) > _MAX_DEPTH
 
 
 @cache
