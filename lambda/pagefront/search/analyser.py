@@ -61,6 +61,21 @@ class Term(NamedTuple):
     source: str  # What it stands for, the same in every language.
 
 
+class _KnownChunks(dict[str, str]):
+    """Each chunk's terms. Most chunks recur, and looking one up is far quicker than analysing it."""
+
+    def __init__(self, learn: Callable[[str], str]) -> None:
+        self._learn = learn
+
+    def __missing__(self, chunk: str) -> str:
+        terms = self._learn(chunk)
+        if len(chunk) <= _MAX_CACHED_CHUNK:
+            if len(self) >= _MAX_CACHED_CHUNKS:
+                self.clear()
+            self[chunk] = terms
+        return terms
+
+
 class Analyser:
     """Turns the text of one language into terms."""
 
@@ -71,7 +86,7 @@ class Analyser:
         self._stem = _stemmer(base)
         self._compound_size = 5 if base in _COMPOUNDING else _LONG_WORD
         self._root_letters = _ROOT_LETTERS.get(base, 0)
-        self._known: dict[str, str] = {}
+        self._chunk_text = _KnownChunks(self._learn).__getitem__
         self._recent_text = lru_cache(_MAX_CACHED_UNITS)(self._unit_text)
 
     def stem(self, plain: str) -> str:
@@ -80,8 +95,7 @@ class Analyser:
 
     def index_text(self, text: str) -> str:
         """Returns the text's terms, joined by spaces."""
-        known = self._known.get
-        return " ".join([known(chunk) or self._learn(chunk) for chunk in text.split()])
+        return " ".join(map(self._chunk_text, text.split()))
 
     def terms(self, text: str) -> list[Term]:
         return [term for unit in _units(text) for term in self._as_terms(self._unit_terms(unit))]
@@ -93,18 +107,11 @@ class Analyser:
         return [Term(self.prefix + text, kind, source) for text, kind, source in bare]
 
     def _learn(self, chunk: str) -> str:
-        # Most chunks recur, and looking one up is far quicker than analysing it.
         if chunk.isascii() and chunk.isalnum():
-            terms = self._recent_text(chunk)
-        elif (wrapped := _WRAPPED.fullmatch(chunk)) and (bare := wrapped[1]) != chunk:
-            terms = self._known.get(bare) or self._learn(bare)
-        else:
-            terms = " ".join(map(self._recent_text, _units(chunk))) or " "
-        if len(chunk) <= _MAX_CACHED_CHUNK:
-            if len(self._known) >= _MAX_CACHED_CHUNKS:
-                self._known.clear()
-            self._known[chunk] = terms
-        return terms
+            return self._recent_text(chunk)
+        if (wrapped := _WRAPPED.fullmatch(chunk)) and (bare := wrapped[1]) != chunk:
+            return self._chunk_text(bare)
+        return " ".join(map(self._recent_text, _units(chunk))) or " "
 
     def _unit_text(self, unit: str) -> str:
         return " ".join([self.prefix + text for text, _, _ in self._unit_terms(unit)])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from urllib.parse import quote, unquote, urljoin
 
 from pagefront.content.settings.urls import escape_url
@@ -16,6 +17,7 @@ _LOOPBACK = re.compile(r"(?i)//(localhost|127(\.\d+){3}|0\.0\.0\.0)(:|/|$)")
 # What a host tries after a path, in order, and after one that ends in a slash.
 _ENDS = (".html", "/index.html", ".htm", "/index.htm")
 _FOLDER_ENDS = ("/index.html", "/index.htm", ".html")
+_CACHED_TARGETS = 10_000  # A page links to many places in the same few pages.
 
 
 class Folder:
@@ -94,18 +96,19 @@ class BuiltLinks:
         self._folder = Folder(files)
         self._base = base
         self._stated = stated
+        self._url = lru_cache(_CACHED_TARGETS)(self._target_url)
 
     def url_of(self, link: str, page_id: str) -> str:
         target, hash_mark, fragment = link.partition("#")
-        fragment = hash_mark + escape_url(fragment)
-        if not target:
-            return self._urls[page_id] + fragment
+        return (self._url(target) if target else self._urls[page_id]) + hash_mark + escape_url(fragment)
+
+    def _target_url(self, target: str) -> str:
         if target.startswith("//"):
-            return f"https:{escape_url(target)}{fragment}"
+            return f"https:{escape_url(target)}"
         if target.startswith("@/../"):
             target = urljoin(f"{self._base}/", target[2:])
         address = below(self._stated or self._base, target)
         if address is None:
-            return urljoin(f"{self._base}/", escape_url(target)) + fragment
+            return urljoin(f"{self._base}/", escape_url(target))
         file = None if "?" in address else self._folder.file_at(address)
-        return (self._files[file] if file else self._base + escape_url(address)) + fragment
+        return self._files[file] if file else self._base + escape_url(address)

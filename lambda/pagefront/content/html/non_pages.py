@@ -80,7 +80,7 @@ def has_search_form(page_id: str, root: Node) -> bool:
 def reason_by_content(page_id: str, root: Node, *, has_form: bool) -> str:
     """Says why the cleaned text under `root` is no page, if so. `has_form` is from before the cleaning."""
     name = page_id.removesuffix("/index")
-    if not root.text().strip():
+    if not tree.has_text(root):
         return "" if tree.first(root, "img") else NO_TEXT  # An image's alt text may be all that a page has.
     if _ERROR_NAME.search(name) and _is_short(root):
         return "an error page"

@@ -61,6 +61,11 @@ def words(node: Node) -> str:
     return " ".join(node.text().split())
 
 
+def has_text(node: Node) -> bool:
+    """Stops at the first word, since the node may hold most of a page."""
+    return any((each.text_content or "").strip() for each in node.traverse(include_text=True))
+
+
 def drop(node: Node) -> None:
     node.decompose(recursive=False)  # Only unlinked, so that a list of nodes may still hold its children.
 

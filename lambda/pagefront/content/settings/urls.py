@@ -19,6 +19,7 @@ _PLACEHOLDERS = ("path", "folder", "slug", "year", "month", "day", "language")
 _DATE_PREFIX = re.compile(r"^\d{4}-\d\d-\d\d[-_]")
 _NOT_IN_SLUG = regex.compile(r"[^\p{L}\p{M}\p{N}_.-]+")
 _NUMBER_PREFIX = re.compile(r"^\d+(?![-_.]?\d)\s*[-_.]+\s*(?=[^-_.\s])")  # Not a date or a version.
+_UNSAFE = re.compile(r"[^A-Za-z0-9_.%/:?#@!$&'*+,;=~-]+|%(?![0-9A-Fa-f]{2})")
 # Each applies to one segment of a path.
 _FILTERS: dict[str | None, Callable[[str], str]] = {
     None: str,
@@ -93,7 +94,7 @@ def quote_path(path: str) -> str:
 
 def escape_url(url: str) -> str:
     """Escapes what a URL, or a markdown link to it, cannot hold, and keeps the escapes that it has."""
-    return quote(re.sub(r"%(?![0-9A-Fa-f]{2})", "%25", url), safe="%/:?#@!$&'*+,;=~", errors="replace")
+    return _UNSAFE.sub(lambda found: quote(found[0], safe="?", errors="replace"), url)
 
 
 def _apply(rule: UrlRule, page_id: str, meta: Metadata, site_language: str) -> str:

@@ -32,7 +32,7 @@ _ICON_CLASS = re.compile(
 _PAGER_LINKS = 'a:is([rel~="next"], [rel~="prev"], [rel~="up"])'
 _SOURCE_LINK = re.compile(r"(?i).{0,20}\b(source|src)\b.{0,25}")
 _SOURCE_BUTTON = re.compile(r"Source|\[(source|src)\]")
-_LINE_OF_CODE = re.compile(r"[^#]#(?i:l|line-?)?\d+(-L?\d+)?$")
+_LINE_OF_CODE = re.compile(r"#(?<=[^#]#)(?i:l|line-?)?\d+(-L?\d+)?$")
 # An <aside> is a callout or a footnote, unless this much of it is links.
 _SIDEBAR_LINK_SHARE = 0.7
 

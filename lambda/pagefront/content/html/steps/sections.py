@@ -111,4 +111,4 @@ def _ids_for(heading: Node) -> Iterator[str]:
 
 
 def _shows_something(node: Node) -> bool:
-    return not node.is_element_node or bool(node.text(strip=True)) or node.css_first("img, hr") is not None
+    return not node.is_element_node or tree.has_text(node) or tree.first(node, "img, hr") is not None
