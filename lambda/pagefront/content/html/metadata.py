@@ -20,6 +20,7 @@ from pagefront.content.text.languages import language_code, split_marker
 
 # What a theme puts between a page's title and the site's name.
 _TITLE_SEPARATOR = re.compile(r"(\s[|·•»«‹›–—:/-]{1,2}\s|\s?｜\s?)")
+_TITLE_CUT = re.compile(f"{_TITLE_SEPARATOR.pattern}|: ")
 
 _DATE_NAMES = (
     "article:published_time",
@@ -113,7 +114,7 @@ def own_title(title: str, first_heading: str, site_name: str) -> str:
 
 def halves(title: str) -> Iterator[tuple[str, str]]:
     """Yields each way to cut a title in two, of which either part may be the site's name."""
-    for cut in re.finditer(f"{_TITLE_SEPARATOR.pattern}|: ", title):
+    for cut in _TITLE_CUT.finditer(title):
         yield title[: cut.start()], title[cut.end() :]
     for cut in re.finditer(r" \(", title) if title.endswith(")") else ():
         yield title[: cut.start()], title[cut.end() : -1]

@@ -205,8 +205,9 @@ def _site_names(pages: Iterable[_Page]) -> dict[str, str]:
         endings: Counter[str] = Counter()
         openings: Counter[str] = Counter()
         for title in (distinct := {title for title, _ in titles}):
-            endings.update({title, *(after for _, after in halves(title))})
-            openings.update({title, *(before for before, _ in halves(title))})
+            befores, afters = zip((title, title), *halves(title), strict=True)
+            endings.update(set(afters))
+            openings.update(set(befores))
         needed = max(2, len(distinct) * 2 // 3)
         only_title = titles[0][0] if len(distinct) == 1 < len(titles) else ""
         names[language] = (
