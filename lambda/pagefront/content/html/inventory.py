@@ -16,17 +16,19 @@ _ADDED_ATTRIBUTES = {
     "class": "math display",
     "data-holds-member": "",
     "data-member": "",
-    "href": "#",
+    "href": "",
     "id": "",
     "role": "alert",
 }
-# These read this project's own selectors, and never an owner's.
-_PIECE = re.compile(r"[(),]|(?:\[[^\]]*\]|[^(),\[])+")
+# A selector's pieces are parted by commas, and by the parentheses around a list of other selectors.
+_ARGUMENT = r"(?<!:is)(?<!:has)(?<!:not)\([^()]*\)"  # As in :nth-child(2).
+_PIECE = re.compile(rf"(?:\[[^\]]*\]|{_ARGUMENT}|\\.|[^(),])+|[(),]")
 _SIMPLE_SELECTOR = re.compile(
-    r"""\[(?P<attribute>[\w-]+)(?:[~^*]?="(?P<value>[^"]*)"(?:\ i)?)?\]
-    | \.(?P<class>(?:[\w-]|\\\W)+) | \#(?P<id>[\w-]+) | :[\w-]+ | (?P<tag>[\w-]+)""",
+    rf"""\[\s*(?P<attribute>[\w-]+)(?:[\s~^*$|]*=[\s"']*(?P<value>[\w-]*))?[^\]]*\]
+    | (?P<mark>[.\#]?)(?P<name>(?:[\w-]|\\\W)+) | :[\w-]+ | {_ARGUMENT}""",
     re.VERBOSE,
 )
+_ATTRIBUTE_MARKS = {".": "class", "#": "id"}
 
 
 class Inventory:
@@ -65,8 +67,10 @@ def _needs(css: str) -> frozenset[_Need]:
     for found in _SIMPLE_SELECTOR.finditer(css.lower()):
         if found["attribute"]:
             needs.add((found["attribute"], found["value"] or ""))
-        elif kind := found.lastgroup:
-            needs.add((found[kind], None) if kind == "tag" else (kind, found[kind].replace("\\", "")))
+        elif found["mark"]:
+            needs.add((_ATTRIBUTE_MARKS[found["mark"]], found["name"].replace("\\", "")))
+        elif found["name"]:
+            needs.add((found["name"], None))
     return frozenset(needs)
 
 

@@ -53,7 +53,7 @@ class ParsedPage(LexborHTMLParser):
         return Inventory(self.root)
 
     def matches(self, css: str) -> list[LexborNode]:
-        """Like `css`, but quicker. It is for this project's own selectors, and not for an owner's."""
+        """Like `css`, but quicker. An owner's selector may use any of CSS, so it goes to `css` itself."""
         return self.css(narrowed) if (narrowed := self.inventory.narrowed(css)) else []
 
     @cached_property
