@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -25,8 +25,10 @@ from pagefront.publish.source import (
 from pagefront.release.store import Entry
 from pagefront.wording import counted
 from pagefront_cli import terminal
-from pagefront_cli.fetching.crawl import FetchedSite, fetch_site
 from pagefront_cli.project_files import SiteFiles
+
+if TYPE_CHECKING:
+    from pagefront_cli.fetching.crawl import FetchedSite
 
 TOP = "."  # The name, for --only, of site.toml and what lies beside it.
 
@@ -178,7 +180,9 @@ class SiteSource:
         start = config.parent if config else folder if isinstance(folder, Path) else Path()
         return (start / path).resolve()
 
-    def _fetch(self, address: str, folder: str, exclude: tuple[str, ...]) -> FetchedSite:
+    def _fetch(self, address: str, folder: str, exclude: tuple[str, ...]) -> "FetchedSite":
+        from pagefront_cli.fetching.crawl import fetch_site  # Here, so that a folder's build starts sooner.
+
         if (key := (address, folder, exclude, self.site.exclude)) not in self._fetched:
 
             def is_excluded(file: str) -> bool:
