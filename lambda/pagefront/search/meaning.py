@@ -17,7 +17,8 @@ UNIT = 127  # The length of a row.
 _QUERY_WORDS = 32  # Further words cost time, and blur the sum.
 _CACHED_WORDS = 4000  # Of a kilobyte each. A query's other phrasings share many of its words.
 # The parts of camelCase are words. Bare numbers are not: their tokens are single digits.
-_WORD = re.compile(rb"[a-z]{1,24}+[0-9]{0,4}+|[A-Z](?:[a-z]{1,24}+|[A-Z]{0,23}(?![a-z]))[0-9]{0,4}+")
+# The branches are for word, Word and WORD. They follow the first letter, which makes the search quicker.
+_WORD = re.compile(rb"[A-Za-z](?:(?<=[a-z])[a-z]{0,23}+|[a-z]{1,24}+|[A-Z]{0,23}(?![a-z]))[0-9]{0,4}+")
 # Python 3.11 lacks sumprod.
 _dot: Callable[..., float] = getattr(math, "sumprod", lambda a, b: sum(map(mul, a, b)))
 
