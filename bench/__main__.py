@@ -10,14 +10,14 @@ from typing import TextIO
 
 import click
 
-from bench import collection, costly, limits, local
+from bench import collection, costly, limits, local, searches
 from bench.generate import generate, generate_built
 from bench.harness import ROOT, print_table
 from bench.measures import Run
 from bench.questions import read_questions
 
 _USUAL_PARTS = ("builds", "peers", "requests", "quality", "collection")
-_PARTS = (*_USUAL_PARTS, "pagefind", "edits", "largest", "costly", "limits")
+_PARTS = (*_USUAL_PARTS, "pagefind", "edits", "searches", "largest", "costly", "limits")
 _SMALL_PAGES = 300  # A typical docs site.
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 _QUESTIONS = click.File(encoding="utf-8-sig")
@@ -96,6 +96,9 @@ def main(
         if "edits" in parts:
             edited = content or generate(Path(scratch, "edited"), pages)
             local.edits(edited, [ROOT, baseline] if baseline else [ROOT])
+        if "searches" in parts:
+            searched = content or generate(Path(scratch, "searched"), pages)
+            searches.compare(searched, asked, [ROOT, baseline] if baseline else [ROOT])
         for folder in built if "largest" in parts else ():
             with (run := Run(memory)).published(folder) as site:
                 run.largest(site)

@@ -24,7 +24,8 @@ gc.freeze()  # As the real handler does. This one differs from it only in its cl
 handler = Server.from_environment(os.environ, clock=lambda: time.monotonic() + sum(_pauses))
 
 
-def measure(questions: list[dict[str, Any]], largest: str) -> dict[str, Any]:
+def measure(questions: list[dict[str, Any]], largest: str, last: str = "") -> dict[str, Any]:
+    """`last` is the label of the last kind of request to make. By default, all are made."""
     # The vectors are loaded by the first search that has hits.
     warming = tool("search", query="how do I " + re.sub(r"[\W_]+", " ", largest))
     assert _result(warming)["structuredContent"]["results"]
@@ -39,6 +40,8 @@ def measure(questions: list[dict[str, Any]], largest: str) -> dict[str, Any]:
                 assert events.result_of(reply).get("isError", False) == ("unknown" in label), label
             else:
                 assert (reply["statusCode"] < 400) != ("refused" in label), label
+        if label == last:
+            break
     return {"costs": costs, "megabytes": peak_megabytes()}
 
 
