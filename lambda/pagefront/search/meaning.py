@@ -14,6 +14,9 @@ from pagefront.search.token_vectors import mapped, token_vectors
 VECTORS_FILE = "vectors"
 NO_ROW = -1  # Of a passage that has no vector.
 UNIT = 127  # The length of a row.
+_QUERY_UNIT = 2**29  # The length of a query's vector.
+_RAISED_BY = 128
+_RAISED = bytes((byte + _RAISED_BY) % 256 for byte in range(256))  # Makes a signed byte an unsigned one.
 _QUERY_WORDS = 32  # Further words cost time, and blur the sum.
 _CACHED_WORDS = 4000  # Of a kilobyte each. A query's other phrasings share many of its words.
 # The parts of camelCase are words. Bare numbers are not: their tokens are single digits.
@@ -48,8 +51,8 @@ class Meaning:
 
     def __init__(self, folder: Path, dimensions: int) -> None:
         self._dimensions = dimensions
-        self._rows = memoryview(mapped(folder / VECTORS_FILE)).cast("b")
-        self._common = self._rows[-dimensions:].tolist()
+        self._rows = mapped(folder / VECTORS_FILE)
+        self._common = array("b", self._rows[-dimensions:]).tolist()
         self._vector = lru_cache(_CACHED_WORDS)(self._word_vector)
 
     def cosines(self, query: str, rarity: Callable[[str], float], rows: Iterable[int]) -> list[float]:
@@ -57,11 +60,16 @@ class Meaning:
         words = words_of(query).split()[:_QUERY_WORDS]
         vectors = [self._vector(word, word_weight(rarity(word))) for word in words]
         total = list(map(sum, zip(*vectors, strict=True)))
-        size, scale = self._dimensions, 1 / (math.hypot(*total) or 1) / UNIT
-        return [
-            _dot(total, self._rows[row * size : (row + 1) * size]) * scale if total and row != NO_ROW else 0
-            for row in rows
-        ]
+        # Whole numbers times unsigned bytes are several times as quick as floats times signed ones.
+        scale = _QUERY_UNIT / (math.hypot(*total) or 1)
+        whole = [round(value * scale) for value in total]
+        size, excess = self._dimensions, _RAISED_BY * sum(whole)
+
+        def cosine(row: int) -> float:
+            raised = self._rows[row * size : (row + 1) * size].translate(_RAISED)
+            return (_dot(whole, raised) - excess) / (_QUERY_UNIT * UNIT)
+
+        return [cosine(row) if whole and row != NO_ROW else 0 for row in rows]
 
     def _word_vector(self, word: str, weight: float) -> Sequence[float]:
         model = token_vectors()

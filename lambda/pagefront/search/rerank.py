@@ -103,8 +103,8 @@ def merge(rankings: Sequence[Ranking], limit: int) -> tuple[list[Place], list[Pl
     page_of: dict[int, int] = {}
     for ranking in reversed(rankings):
         page_of |= ranking.pages
-    pages = [page_of[group] for group in _fused(ranking.pages for ranking in rankings)]
-    passages = _fused(ranking.passages for ranking in rankings)
+    pages = [page_of[group] for group in _fused([ranking.pages for ranking in rankings])]
+    passages = _fused([ranking.passages for ranking in rankings])
     if rankings[0].is_exact:
         exact = rankings[0].passages[0]
         pages, passages = list(dict.fromkeys([exact[0], *pages])), list(dict.fromkeys([exact, *passages]))
@@ -118,8 +118,10 @@ def merge(rankings: Sequence[Ranking], limit: int) -> tuple[list[Place], list[Pl
     return [place for place in best.values() if place], others
 
 
-def _fused(rankings: Iterable[Iterable[_Item]]) -> list[_Item]:
+def _fused(rankings: Sequence[Iterable[_Item]]) -> list[_Item]:
     """Reciprocal rank fusion. Of equal items, the earlier query's comes first."""
+    if len(rankings) == 1:
+        return list(rankings[0])
     scores: dict[_Item, float] = defaultdict(float)
     for ranking in rankings:
         for rank, item in enumerate(ranking, 1):

@@ -73,7 +73,10 @@ def _further(found: SearchOutcome, limit: int, page_of: Callable[[int], PageReco
     room = _BASE_BUDGET + _BUDGET_PER_PAGE * limit - sum(cost(hit, hit.shown.length) for hit in found.hits)
     room -= sum(len(page_of(page).id + page_of(page).title) for page, _ in found.hits)
     chosen = [(hit, hit.shown.length) for hit in found.hits]
+    least = _FIELD_NAMES + min((len(page_of(page).url) for page, _ in found.hits), default=0)
     for hit in islice(found.further, _FURTHER_PER_PAGE * limit):
+        if room < least:
+            break
         # A short passage is shown with those that follow it, so two may overlap.
         start = hit.shown.start
         taken = [(other.shown.start, size) for other, size in chosen if other.page == hit.page]
