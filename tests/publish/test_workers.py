@@ -75,6 +75,16 @@ def test_a_fault_of_pagefront_in_a_worker_fails_the_build_and_leaves_no_process(
     assert not multiprocessing.active_children()
 
 
+@pytest.mark.parametrize(("module", "step"), [(read, "summarise"), (rendering, "passages_of")])
+def test_a_bug_that_one_page_brings_out_is_that_pages_error(build, monkeypatch, module, step):
+    action = getattr(module, step)
+    monkeypatch.setattr(module, step, lambda *given: [][0] if "Walrus 3" in str(given) else action(*given))
+    site = with_workers(build, PAGES)
+    errors = [problem for problem in site.report.problems if problem.severity == "error"]
+    assert [problem.path for problem in errors] == ["p3.md"] and "(IndexError)" in errors[0].message
+    assert len(site.report.pages) == 7
+
+
 def test_an_edit_renders_only_the_pages_that_it_changes(build, monkeypatch):
     site, rendered, render = build({"site.toml": URL, **PAGES}), [], rendering._rendered
     monkeypatch.setattr(
