@@ -7,7 +7,8 @@ from pagefront.content.html.parsing import parse
 
 PAGE = b"""<html lang=en-GB><body>
 <div id=Top class="Box md:wide w-1/2" role=note data-kind="a, b)"><p>One<p hidden>Two <b>three</b></div>
-<ul><li><a href="#top" rel="next up">Four</a><li><a href="a.pdf">Five</a></ul>"""
+<ul><li><a href="#top" rel="next up">Four</a><li><a href="a.pdf">Five</a></ul>
+<svg><g xlink:role="arc"/></svg>"""
 
 
 def identities(nodes):
@@ -21,6 +22,7 @@ def identities(nodes):
         "#Top, table",
         r".md\:wide, .w-1\/2",
         "[role=note]",
+        "[role=arc]",
         "[ role = 'note' ]",
         '[role="NOTE" i]',
         '[data-kind="a, b)"]',

@@ -4,8 +4,6 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from html import escape
-from itertools import accumulate
-from operator import sub
 
 import nh3
 import pyromark
@@ -120,13 +118,17 @@ def _image_link(image: re.Match[str]) -> str:
     return f'<a href="{given.get("src", "")}">[{given.get("alt") or "Image"}]</a>'
 
 
-def _is_too_deep(tags: list[str], markup: set[str]) -> bool:
-    """Takes each tag's name, after a slash if it closes. Those that are not in `markup` are only text."""
-    nesting = (tag for tag in markup if tag.lstrip("/").lower() not in _NOT_NESTING)
+def _is_too_deep(tags: list[str], elements: set[str]) -> bool:
+    """Takes each tag's name, after a slash if it closes. Those that are not in `elements` are only text."""
+    nesting = (tag for tag in elements if tag.lstrip("/").lower() not in _NOT_NESTING)
     steps = {tag: -1 if tag[0] == "/" else 1 for tag in nesting}
-    depths = list(accumulate(filter(None, map(steps.get, tags)), initial=0))
-    # A closing tag with nothing to close takes the count down, and not the page.
-    return max(map(sub, depths, accumulate(depths, min)) if min(depths) else depths) > _MAX_DEPTH
+    depth = 0
+    for step in filter(None, map(steps.get, tags)):
+        if depth + step >= 0:  # A closing tag may have nothing to close.
+            depth += step
+        if depth > _MAX_DEPTH:
+            return True
+    return False
 
 
 @cache

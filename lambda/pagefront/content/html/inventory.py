@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode as Node
 _Need = tuple[str, str | None]
 
 # The steps write these into a page after its inventory is taken, so any page may have them.
+# The tags are those set through `inner_html`. `tree.element` adds its own.
 _ADDED_TAGS = {"a", "code", "pre"}
 _ADDED_ATTRIBUTES = {
     "class": "math display",
@@ -40,7 +41,7 @@ class Inventory:
         values: dict[str, list[str]] = defaultdict(list)
         attributes = {pair for node in nodes for pair in node.attributes.items()}
         for name, value in (*attributes, *_ADDED_ATTRIBUTES.items()):
-            values[name].append(value or "")
+            values[name.rpartition(":")[2]].append(value or "")  # The parser's [role] matches xlink:role too.
         # A page with no doctype ignores the case of classes, and so do some selectors.
         self._values = {name: " ".join(each).lower() for name, each in values.items()}
         self._narrowed: dict[str, str] = {}
@@ -76,7 +77,7 @@ def _needs(css: str) -> frozenset[_Need]:
 
 @lru_cache(4096)  # The pages of a site are much alike.
 def _narrowed(css: str, present: frozenset[_Need]) -> str:
-    return _possible(iter(_PIECE.findall(f"{css})")), present)
+    return _possible(iter([*_PIECE.findall(css), ")"]), present)  # It ends as an inner list does.
 
 
 def _possible(pieces: Iterator[str], present: Container[_Need]) -> str:
@@ -87,8 +88,8 @@ def _possible(pieces: Iterator[str], present: Container[_Need]) -> str:
         if piece == "(":
             inner = _possible(pieces, present)
             is_possible &= bool(inner) or selector.endswith(":not")
-            selector += f"({inner or 'no-such-element'})"
-        elif piece in ",)":
+            selector += f"({inner or 'no-such-element'})"  # An empty :not() would be invalid.
+        elif piece in (",", ")"):
             kept += [selector.strip()] if is_possible else []
             if piece == ")":
                 return ", ".join(kept)

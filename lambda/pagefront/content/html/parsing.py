@@ -26,11 +26,12 @@ _TAG = re.compile(rb"<(/?)([a-zA-Z][^\s/<>]*+)([^<>]*+)")
 _CROWDED_TAG = re.compile(
     rb"""<[a-zA-Z][^\s/<>]*+(?>[\s/]*+[^\s/=>]++(?:=(?:"[^"]*+"|'[^']*+'|[^\s>]*+))?){%d}""" % _MAX_ATTRIBUTES
 )
-# Passes far sooner over tags that have no room for so many attributes.
+# Passes far sooner over tags with no room for _MAX_ATTRIBUTES: 20 quoted values, and 40 bytes around each.
 _ORDINARY_TAGS = re.compile(rb"""(?>[^<]*+<[^>"']{0,40}+(?>(?<==)"[^"]*+"[^>"']{0,40}+){0,20}+>)++""")
 _END_THEMSELVES = frozenset(
     b"a area base br col dd dt embed hr img input li link meta option p source td th tr track wbr".split()
 )
+# This reads HTML that is in lower case.
 _COPIED = re.compile(rb"<(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/][^>]*+")
 _CHARSET = 'meta:is([charset], [http-equiv="content-type" i][content*="charset" i])'
 _SAYS_UTF8 = re.compile(rb"""(?i)<meta [^<>]*charset=["']?utf-8""")

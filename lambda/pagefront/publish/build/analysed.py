@@ -44,8 +44,8 @@ class Passage(NamedTuple):
     continues: bool  # Whether its section goes on after it.
     heading_terms: str
     body_terms: str
-    heading_words: str  # For its vector, as is the next.
-    searchable: str
+    heading_words: str  # For its vector.
+    searchable: str  # Its body without markup, also for its vector.
     under: str  # The headings above its own.
     is_mid_section: bool
     definitions: list[str]  # The labels of the names that it defines.

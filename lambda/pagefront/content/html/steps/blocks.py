@@ -73,9 +73,8 @@ def simplify(root: Node) -> None:
         is_quoted = [child.tag for child in callout.iter()] == ["blockquote"]
         if not (is_quoted or callout.css_first(_STANDS_ALONE)):
             tree.retag(callout, "blockquote")
-    for quotation in tree.select(
-        root, "blockquote + blockquote"
-    ):  # The converter would run the two together.
+    # The converter would run the two together.
+    for quotation in tree.select(root, "blockquote + blockquote"):
         quotation.insert_before(tree.element(quotation, "p"), move=True)
 
 
