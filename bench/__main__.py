@@ -62,11 +62,12 @@ def main(
     if baseline and not (baseline / "lambda/pagefront").is_dir():
         raise click.UsageError(f"{baseline} is not a checkout of Pagefront.")
     print(f"Python {platform.python_version()} on {platform.machine()}, {os.cpu_count()} cores")
+    checkouts = [ROOT, baseline] if baseline else [ROOT]
     # The installed libraries, and so the peers, are compiled too.
-    for checkout, name in product({ROOT, baseline or ROOT}, ("bench", "lambda", "cli")):
+    for checkout, name in product(checkouts, ("bench", "lambda", "cli")):
         compileall.compile_dir(checkout / name, quiet=1)
     with tempfile.TemporaryDirectory(prefix="pagefront-bench-") as scratch:
-        for checkout in filter(None, [ROOT, baseline]):
+        for checkout in checkouts:
             run = Run(memory, checkout)
             if baseline:
                 print(f"\n# {checkout}")
@@ -95,10 +96,10 @@ def main(
             local.beside_pagefind(built)
         if "edits" in parts:
             edited = content or generate(Path(scratch, "edited"), pages)
-            local.edits(edited, [ROOT, baseline] if baseline else [ROOT])
+            local.edits(edited, checkouts)
         if "searches" in parts:
             searched = content or generate(Path(scratch, "searched"), pages)
-            searches.compare(searched, asked, [ROOT, baseline] if baseline else [ROOT])
+            searches.compare(searched, asked, checkouts)
         for folder in built if "largest" in parts else ():
             with (run := Run(memory)).published(folder) as site:
                 run.largest(site)

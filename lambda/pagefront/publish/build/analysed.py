@@ -14,7 +14,7 @@ from pagefront.content.text.passages import Frames, fits_a_passage, lead_in_star
 from pagefront.render.page_text import MAX_RESULT_BYTES
 from pagefront.search import definitions
 from pagefront.search.analyser import Analyser
-from pagefront.search.meaning import words_of
+from pagefront.search.meaning import has_meaning, words_of
 
 # Enough to cut a long page at a block, without making its outline slow to read.
 _MIN_CUT_DISTANCE = 400
@@ -54,8 +54,9 @@ class Passage(NamedTuple):
 def passages_of(page: Document, analyser: Analyser) -> list[Passage]:
     meta, text, headings = page.meta, page.text, page.headings
     ends = section_ends(headings, len(text))
+    words = words_of if has_meaning(meta.language) else lambda _: ""
     term_trails = list(_trails(page, analyser.index_text))
-    word_trails = list(_trails(page, words_of))
+    word_trails = list(_trails(page, words))
     outline = list(_with_ancestors(headings))
     title_names = definitions.title_definitions(meta.title, page.id)
     heading_names = _heading_definitions(outline, title_names)

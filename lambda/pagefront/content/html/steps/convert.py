@@ -23,9 +23,8 @@ from pagefront.content.text.decoding import MAX_FILE_BYTES, composed
 
 # Unicode keeps these characters for a program's own use.
 _RESERVED = _INLINE, _CODE, _HEADING, _END, _ESCAPE = ("\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3", "\ufdd4")
-_FORMULA_TOKEN = re.compile(rf"{_INLINE}(\d+){_END}")
 # The converter percent-encodes the token that stands for a link.
-_LINK_TOKEN = re.compile(rf"{quote(_INLINE)}(\d+){quote(_END)}")
+_INLINE_TOKEN = re.compile(rf"(?:{_INLINE}|{quote(_INLINE)})(\d+)(?:{_END}|{quote(_END)})")
 _BLOCK_TOKEN = re.compile(rf"([{_CODE}{_HEADING}])(\d+){_END}")
 _CONTAINER_MARKS = re.compile(r"(?:[ >]|[-*+] |\d+[.)] )*")
 _LIST_ITEM = re.compile(r"[ >]*(?:[-*+]|\d+[.)]) ")
@@ -80,13 +79,11 @@ class Conversion:
 
     def _restored(self, text: str) -> str:
         """Returns the text with its formulas and links put back."""
-        for token in (_LINK_TOKEN, _FORMULA_TOKEN):
-            pieces = token.split(text)
-            pieces[1::2] = map(self._held.__getitem__, map(int, pieces[1::2]))
-            if sum(map(len, pieces)) > MAX_FILE_BYTES:  # A link is held once, however often it occurs.
-                raise ContentError(_TOO_LONG)
-            text = "".join(pieces)
-        return text
+        pieces = _INLINE_TOKEN.split(text)
+        pieces[1::2] = [self._held[int(number)] for number in pieces[1::2]]
+        if sum(map(len, pieces)) > MAX_FILE_BYTES:  # A link is held once, however often it occurs.
+            raise ContentError(_TOO_LONG)
+        return "".join(pieces)
 
     def finish(
         self, sections: list[PageSection], destination: Callable[[str], str]

@@ -8,13 +8,13 @@ from selectolax.lexbor import LexborNode as Node
 from pagefront.content.html import tree
 from pagefront.content.html.themes import Role, selector
 
-_BAR, _PANEL = (Role.TAB_BAR, '[role="tablist"]'), (Role.TAB_PANEL, '[role="tabpanel"]')
-_BARS, _PANELS = selector(*_BAR), selector(*_PANEL)
+_BARS = selector(Role.TAB_BAR, '[role="tablist"]')
+_PANELS = selector(Role.TAB_PANEL, '[role="tabpanel"]')
 
 
 def pair_tabs(body: Node) -> dict[int, Node]:
     """Returns each panel's tab, by the panel's mem_id. Call it while none of either has been removed."""
-    if not (panels := tree.below(body, selector(*_PANEL))):
+    if not (panels := tree.below(body, _PANELS)):
         return {}
     keys = {panel.mem_id for panel in panels}
     bars = {bar.mem_id for bar in tree.below(body, _BARS)}
@@ -38,7 +38,7 @@ def pair_tabs(body: Node) -> dict[int, Node]:
 
 
 def unfold_tabs(root: Node, tab_of: dict[int, Node]) -> None:
-    bars = tree.below(root, selector(*_BAR))
+    bars = tree.below(root, _BARS)
     tabs = {tab.mem_id: tab for bar in bars for tab in _tabs(bar)}
     for panel in tree.below(root, _PANELS) if tab_of else ():
         shown, tab = _shown(panel), tabs.get(tab_of.get(panel.mem_id, root).mem_id)
