@@ -81,7 +81,7 @@ def scan(data: bytes, url: str) -> Scan:
         return Scan([], hashlib.sha256(data).hexdigest())
 
     def values(selector: str, attribute: str) -> list[str]:
-        return [node.attrs.get(attribute) or "" for node in page.css(selector)]
+        return [node.attr(attribute) or "" for node in page.select(selector)]
 
     def first(selector: str, attribute: str) -> str:
         return next(iter(values(selector, attribute)), "")
@@ -92,14 +92,13 @@ def scan(data: bytes, url: str) -> Scan:
     targets = sorted({link.partition("#")[0].partition("?")[0].strip() for link in set(written)} - {""})
     base = _joined(url, first("base[href]", "href"))
     folder = _joined(base, ".")
-    page.strip_tags(["script", "style"])
-    text = page.root.text() if page.root else ""
+    text = page.remove("script, style").text
     fields = {kind.lower() for kind in values(_OWN_FIELD, "type")} & {"password", "email"}
     return Scan(
         links=[_joined(folder, target) for target in targets if not _NOT_A_PAGE.search(target)],
         fingerprint=hashlib.sha256("\0".join([text, *targets]).encode()).hexdigest(),
         canonical=_joined(base, first('link[rel~="canonical" i]', "href")),
-        language=first("html", "lang"),
+        language=page.attr("lang") or "",
         generator=first('meta[name="generator" i]', "content"),
         is_sign_in=bool(fields) and _is_sign_in(url, text, asks_for_password="password" in fields),
         refresh=_joined(base, onward[0].strip()) if onward else "",

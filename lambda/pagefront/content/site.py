@@ -7,7 +7,7 @@ from itertools import chain, repeat
 from typing import Any
 from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborHTMLParser, SelectolaxError
+from turbohtml import Element, SelectorSyntaxError
 
 from pagefront.content.markdown.front_matter import load_toml
 from pagefront.content.problems import ContentError
@@ -46,8 +46,8 @@ def _tools(key: str, value: Any) -> tuple[str, ...]:
 
 def _selector(key: str, value: Any) -> str:
     try:
-        LexborHTMLParser("").css(css := parsers.text(key, value) or "*")
-    except SelectolaxError:
+        Element("p").select(css := parsers.text(key, value) or "*")
+    except SelectorSyntaxError:
         raise SettingError(key, f'{css!r} is not a CSS selector, such as "#main" or ".feedback".') from None
     return parsers.text(key, value)
 

@@ -6,13 +6,11 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from selectolax.lexbor import LexborHTMLParser
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Element
 
 from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
 from pagefront.content.hiding import is_unlisted
 from pagefront.content.html import tree
-from pagefront.content.html.parsing import ParsedPage
 from pagefront.content.html.themes import Role, selector
 from pagefront.content.text.dates import date_in_path, parse_date
 from pagefront.content.text.decoding import composed, one_line
@@ -39,7 +37,7 @@ _MAX_FIELDS = 200
 _NOINDEX = 'meta[name="robots" i]:is([content*="noindex" i], [content*="none" i])'  # However many come first.
 
 
-def read_metadata(body: Node, page_id: str, language: str) -> Metadata:
+def read_metadata(body: Element, page_id: str, language: str) -> Metadata:
     """Reads the title, dates, tags and other fields. Call it before chrome is removed."""
     page = tree.page_of(body)
     tags = _meta_tags(page)
@@ -57,15 +55,15 @@ def read_metadata(body: Node, page_id: str, language: str) -> Metadata:
             if isinstance(each, str)
         ]
 
-    title = page.css_first("title:not(svg *)")
+    title = page.select_one("title:not(svg *)")
     fields = {name: values if len(values) > 1 else values[0] for name, values in tags.items()}
     keywords = _split([*tags.get("keywords", []), *described("keywords")])
-    tag_links = page.matches(selector(Role.TAG, _TAG_LINKS))
+    tag_links = page.select(selector(Role.TAG, _TAG_LINKS))
     labels = _split([*tags.get("article:tag", []), *map(tree.words, tag_links)])
     dates = [
         *map(first, _DATE_NAMES),
         *described("datePublished"),
-        *map(_moment, page.matches(_PUBLISHED)[:1]),
+        *map(_moment, page.select(_PUBLISHED)[:1]),
     ]
     return Metadata(
         title=_line(
@@ -78,23 +76,23 @@ def read_metadata(body: Node, page_id: str, language: str) -> Metadata:
         tags=labels or keywords,
         keywords=keywords if labels else (),
         version=one_line(first("docusaurus_version"), 100),
-        listed=not is_unlisted(fields) and not page.matches(selector(Role.UNLISTED)),
+        listed=not is_unlisted(fields) and not page.select(selector(Role.UNLISTED)),
         fields=fields,
     )
 
 
-def language_of(page: LexborHTMLParser, default: str, site_language: str = "") -> str:
-    written = tree.attribute(page.root, "lang") or tree.attribute(page.root, "xml:lang") if page.root else ""
+def language_of(page: Element, default: str, site_language: str = "") -> str:
+    written = tree.attribute(page, "lang") or tree.attribute(page, "xml:lang")
     code = language_code(written) or default
     # en and en-us on one site are one language.
     is_sites = f"{code}-".startswith(f"{site_language}-") or site_language.startswith(f"{code}-")
     return site_language if is_sites else code
 
 
-def date_in_text(root: Node, page_id: str) -> str | None:
+def date_in_text(root: Element, page_id: str) -> str | None:
     bylines = (
         node
-        for node in tree.select(root, _ANY_TIME)[:1]
+        for node in root.select(_ANY_TIME)[:1]
         if node.parent and len(tree.words(node.parent)) <= _BYLINE_CHARACTERS
     )
     return _first_date(map(_moment, bylines)) or date_in_path(page_id)
@@ -131,10 +129,12 @@ def _letters(text: str) -> str:
     return re.sub(r"\W+", "", text.casefold())
 
 
-def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
+def _meta_tags(page: Element) -> dict[str, list[str]]:
     tags: dict[str, list[str]] = {}
-    found = page.css("meta[content]")
-    for tag in found if len(found) <= _MAX_FIELDS else found[:_MAX_FIELDS] + page.css(_NOINDEX)[:_MAX_FIELDS]:
+    found = page.select("meta[content]")
+    for tag in (
+        found if len(found) <= _MAX_FIELDS else found[:_MAX_FIELDS] + page.select(_NOINDEX)[:_MAX_FIELDS]
+    ):
         name = (
             tree.attribute(tag, "name") or tree.attribute(tag, "property") or tree.attribute(tag, "itemprop")
         )
@@ -144,18 +144,18 @@ def _meta_tags(page: LexborHTMLParser) -> dict[str, list[str]]:
     return tags
 
 
-def _linked_data(page: ParsedPage) -> Iterator[dict[str, Any]]:
+def _linked_data(page: Element) -> Iterator[dict[str, Any]]:
     """Yields the JSON-LD items that are about this page."""
-    for script in page.matches('script[type="application/ld+json"]'):
+    for script in page.select('script[type="application/ld+json"]'):
         with suppress(ValueError, RecursionError):  # A browser shows the page regardless.
-            data = json.loads(script.text())
+            data = json.loads(script.text)
             items = data.get("@graph", data) if isinstance(data, dict) else data
             for item in items if isinstance(items, list) else [items]:
                 if isinstance(item, dict) and re.search("Article|Post|Page|Recipe", str(item.get("@type"))):
                     yield item
 
 
-def _moment(time: Node) -> str:
+def _moment(time: Element) -> str:
     return tree.attribute(time, "datetime") or tree.words(time)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from itertools import accumulate, takewhile
 from urllib.parse import quote, unquote
 
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Element
 
 from pagefront.content.document import Document
 from pagefront.content.html import tree
@@ -73,47 +73,43 @@ def reason_by_name(page_id: str) -> str:
     return next((reason for reason, pattern in _BY_NAME.items() if pattern.search(name)), "")
 
 
-def has_search_form(page_id: str, root: Node) -> bool:
-    return bool(_SEARCH_NAME.search(page_id.removesuffix("/index")) and tree.first(root, "form, input"))
+def has_search_form(page_id: str, root: Element) -> bool:
+    return bool(_SEARCH_NAME.search(page_id.removesuffix("/index")) and root.select_one("form, input"))
 
 
-def reason_by_content(page_id: str, root: Node, *, has_form: bool) -> str:
+def reason_by_content(page_id: str, root: Element, *, has_form: bool) -> str:
     """Says why the cleaned text under `root` is no page, if so. `has_form` is from before the cleaning."""
     name = page_id.removesuffix("/index")
     if not tree.has_text(root):
-        return "" if tree.first(root, "img") else NO_TEXT  # An image's alt text may be all that a page has.
+        return "" if root.select_one("img") else NO_TEXT  # An image's alt text may be all that a page has.
     if _ERROR_NAME.search(name) and _is_short(root):
         return "an error page"
-    if _SEARCH_NAME.search(name) and _is_short(root) and (has_form or not tree.first(root, "p, li, pre")):
+    if _SEARCH_NAME.search(name) and _is_short(root) and (has_form or not root.select_one("p, li, pre")):
         return "a search page"
 
-    def is_teaser(node: Node) -> bool:
-        return _leads_to_another_page(node.css_first(_TITLE_LINK), name)
+    def is_teaser(node: Element) -> bool:
+        return _leads_to_another_page(tree.first(node, _TITLE_LINK), name)
 
-    teasers = list(filter(is_teaser, tree.below(root, _EXCERPTS)))
+    teasers = list(filter(is_teaser, root.select(_EXCERPTS)))
     if not (teasers or _LIST_NAME.search(name)):
         return ""
     length = len(tree.words(root))
     teased = sum(len(tree.words(teaser)) for teaser in teasers) / length
     if _LIST_NAME.search(name):
-        body = length - sum(
-            len(tree.words(node)) for node in tree.select(root, f":is({tree.HEADINGS}, time)")
-        )
+        body = length - sum(len(tree.words(node)) for node in root.select(f":is({tree.HEADINGS}, time)"))
         if max(teased, link_share(root) * length / max(body, 1)) >= _NAMED_LIST_SHARE or body <= 0:
             return LIST_OF_PAGES
-        if (subheadings := tree.select(root, "h2") or tree.select(root, "h3")) and all(
-            map(is_teaser, subheadings)
-        ):
+        if (subheadings := root.select("h2") or root.select("h3")) and all(map(is_teaser, subheadings)):
             return LIST_OF_PAGES
     is_home = split_marker(page_id).bare_id == "index"
     return LIST_OF_PAGES if len(teasers) > 1 and teased >= _LIST_SHARE and not is_home else ""
 
 
-def _is_short(root: Node) -> bool:
+def _is_short(root: Element) -> bool:
     return len(tree.words(root)) <= _SHORT_CHARACTERS
 
 
-def why_unlisted(page: Document, path: str, root: Node) -> str:
+def why_unlisted(page: Document, path: str, root: Element) -> str:
     """Says why a page is taken for an index or the like, if it is. `root` is its cleaned HTML."""
     if split_marker(page.id).bare_id == "index" or page.blocks.code:
         return ""
@@ -124,11 +120,11 @@ def why_unlisted(page: Document, path: str, root: Node) -> str:
     # A page that defines something may do so in links alone, as for a union of types.
     name = re.split("[/.]", page.id)[-1]
     openings = tuple(name + mark for mark in (":", "=", " :", " ="))
-    if tree.first(root, f"[{HOLDER}]") or any(line.startswith(openings) for line in lines[:3]):
+    if root.select_one(f"[{HOLDER}]") or any(line.startswith(openings) for line in lines[:3]):
         return ""
     if _is_nearly_all_links(lines, path, root) or _is_list_of_entries(every_line, path):
         return "an index: nearly all links to other pages"
-    is_named = _INDEX_NAME.search(page.id) or tree.first(root, selector(Role.INDEX))
+    is_named = _INDEX_NAME.search(page.id) or root.select_one(selector(Role.INDEX))
     return "an index or a help page, by its name" if is_named else ""
 
 
@@ -136,7 +132,7 @@ def is_all_code(page: Document) -> bool:
     return any(end - start >= _LISTING_SHARE * len(page.text) for start, end in page.blocks.code)
 
 
-def _is_nearly_all_links(lines: list[str], path: str, root: Node) -> bool:
+def _is_nearly_all_links(lines: list[str], path: str, root: Element) -> bool:
     links = [] if _has_prose(lines) else [link for line in lines for link in _LINK.findall(line)]
     if len(links) < _MIN_LINKS:
         return False
@@ -171,11 +167,11 @@ def _letters(text: str) -> int:
     return sum(map(str.isalpha, text))
 
 
-def _own_hosts(node: Node) -> set[str]:
-    return {host_of(tree.attribute(link, "href")) for link in node.parser.css(_LINKS_HOME)} - {""}
+def _own_hosts(node: Element) -> set[str]:
+    return {host_of(tree.attribute(link, "href")) for link in tree.page_of(node).select(_LINKS_HOME)} - {""}
 
 
-def _leads_to_another_page(link: Node | None, name: str) -> bool:
+def _leads_to_another_page(link: Element | None, name: str) -> bool:
     """Tells a teaser's link from a post's link to itself, and from a changelog's link to another site."""
     if link is None:
         return False

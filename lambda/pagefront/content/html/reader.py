@@ -9,11 +9,13 @@ from itertools import chain
 from typing import NamedTuple
 from urllib.parse import quote, urljoin
 
+from turbohtml import Element
+
 from pagefront.content.document import Document, Notes, Reading, SourceFile
 from pagefront.content.html import metadata, non_pages, tree
 from pagefront.content.html.addresses import Folder, host_of
 from pagefront.content.html.frame import Edges
-from pagefront.content.html.parsing import ParsedPage, parse, without_colours
+from pagefront.content.html.parsing import parse, without_colours
 from pagefront.content.html.steps import hidden, main_text, members
 from pagefront.content.html.steps.blocks import simplify, untitle_callouts
 from pagefront.content.html.steps.convert import Conversion
@@ -57,23 +59,23 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     page_id = paths.page_id(file.path)
     page = parse(file.data if site.html.ignore else without_colours(file.data))  # `ignore` may name a token.
     from_root = _link_rebaser(page, file.path)
-    refresh = page.matches('meta[http-equiv="refresh" i]')
+    refresh = page.select('meta[http-equiv="refresh" i]')
     if refresh and (target := _REFRESH.match(tree.attribute(refresh[0], "content"))):
         link = from_root(target[1].strip())
         # A page may only reload itself. A whole URL that ends like its own is a move to another host.
         if host_of(link) or not Folder([file.path]).file_at(link.removeprefix("@") or file.path):
             return Reading(notes=Notes(skipped="a redirect", facts=HtmlFacts(redirect=link)))
-    if (body := page.body) is None:
+    if (body := tree.body_of(page)) is None:
         return Reading(notes=Notes(skipped="a set of frames"))
-    if page.matches(selector(Role.NOT_A_PAGE)):
+    if tree.first(page, selector(Role.NOT_A_PAGE)):
         return Reading(notes=Notes(skipped=non_pages.LIST_OF_PAGES))
     hidden.place_streamed_content(body)
     tab_of = pair_tabs(body)
-    ignored = {css: nodes for css in site.html.ignore if (nodes := page.css(f"body :is({css})"))}
+    ignored = {css: nodes for css in site.html.ignore if (nodes := page.select(f"body :is({css})"))}
     hidden.remove_hidden(body, [*chain(*ignored.values())], site.html.content, tab_of)
 
     meta = metadata.read_metadata(body, page_id, site.language)
-    canonical = page.css_first('link[rel~="canonical" i][href]')
+    canonical = page.select_one('link[rel~="canonical" i][href]')
     facts = HtmlFacts(ignored=list(ignored))
     chosen = main_text.chosen_by(page, site.html.content) if site.html.content else None
     root = chosen or main_text.find_container(page) or body
@@ -121,9 +123,9 @@ def read_html(file: SourceFile, site: Site) -> Reading:
     return Reading([document], Notes(warnings, facts=facts))
 
 
-def _link_rebaser(page: ParsedPage, path: str) -> Callable[[str], str]:
+def _link_rebaser(page: Element, path: str) -> Callable[[str], str]:
     """Returns a function that makes a link mean the same on any page. `@/` is the top of the folder."""
-    base = page.matches("base[href]")
+    base = page.select("base[href]")
     start = tree.attribute(base[0], "href") if base else ""
     if len(start) > _MAX_BASE:
         raise ContentError(f"The page's <base href> is over the limit of {_MAX_BASE:,} characters.")

@@ -1,104 +1,100 @@
 """Queries of a parsed page, and small edits to it."""
 
 from collections.abc import Iterator
-from typing import cast
 
-from selectolax.lexbor import LexborNode as Node
-
-from pagefront.content.html.parsing import ParsedPage
+from turbohtml import Element, Node, Text
 
 HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
 # Real pages nest less deeply. One that leaves thousands of tags open must not cost that for each element.
 _MAX_ANCESTORS = 100
 
 
-def page_of(node: Node) -> ParsedPage:
-    return cast(ParsedPage, node.parser)
+def page_of(node: Element) -> Element:
+    """Returns the <html> around the element."""
+    return node.closest("html") or node
 
 
-def select(node: Node, css: str) -> list[Node]:
-    """Returns the matches in order, which may start with the node itself. Not for an owner's selector."""
-    return node.css(narrowed) if (narrowed := page_of(node).inventory.narrowed(css)) else []
+def body_of(page: Element) -> Element | None:
+    return next((child for child in child_elements(page) if child.tag == "body"), None)
 
 
-def first(node: Node, css: str) -> Node | None:
-    return node.css_first(narrowed) if (narrowed := page_of(node).inventory.narrowed(css)) else None
+def first(node: Element, css: str) -> Element | None:
+    """Returns the element itself if it matches, or else the first match inside it."""
+    return node if node.matches(css) else node.select_one(css)
 
 
-def below(node: Node, css: str) -> list[Node]:
-    """Returns the matches inside the node, in order."""
-    found = select(node, css)
-    return found[1:] if found and found[0].mem_id == node.mem_id else found
+def select(node: Element, css: str) -> list[Element]:
+    """Returns the matches in order, which may start with the element itself."""
+    return [node, *node.select(css)] if node.matches(css) else node.select(css)
 
 
-def ancestors(node: Node, limit: int = _MAX_ANCESTORS) -> Iterator[Node]:
+def parent(node: Node) -> Element | None:
+    return above if isinstance(above := node.parent, Element) else None
+
+
+def ancestors(node: Node, limit: int = _MAX_ANCESTORS) -> Iterator[Element]:
     """Yields the elements around the node, the nearest first."""
     for _ in range(limit):
-        if (parent := node.parent) is None or not parent.is_element_node:
+        if not isinstance(above := node.parent, Element):
             return
-        yield (node := parent)
+        yield (node := above)
 
 
-def attribute(node: Node, name: str) -> str:
-    return (node.attrs.get(name) or "").strip()
+def child_elements(node: Element) -> Iterator[Element]:
+    return (child for child in node if isinstance(child, Element))
+
+
+def attribute(node: Element, name: str) -> str:
+    return (node.attr(name) or "").strip()
 
 
 def is_heading(node: Node) -> bool:
-    return node.tag in ("h1", "h2", "h3", "h4", "h5", "h6")
+    return isinstance(node, Element) and node.tag in ("h1", "h2", "h3", "h4", "h5", "h6")
 
 
-def id_of(node: Node) -> str:
+def id_of(node: Element) -> str:
     """Returns the fragment that leads to the element, if any does."""
-    return node.id or (node.attrs.get("name") or "" if node.tag == "a" else "")
+    return node.attr("id") or (node.attr("name") or "" if node.tag == "a" else "")
 
 
-def drop_id(node: Node) -> None:
-    for key in {"id", "name"} & node.attributes.keys():
-        del node.attrs[key]
+def drop_id(node: Element) -> None:
+    node.attrs.pop("id", None)
+    node.attrs.pop("name", None)
 
 
 def words(node: Node) -> str:
-    return " ".join(node.text().split())
+    return " ".join(node.text.split())
 
 
 def has_text(node: Node) -> bool:
     """Stops at the first word, since the node may hold most of a page."""
-    return any((each.text_content or "").strip() for each in node.traverse(include_text=True))
+    return any(map(str.strip, node.strings if isinstance(node, Element) else [node.text]))
 
 
-def drop(node: Node) -> None:
-    node.decompose(recursive=False)  # Only unlinked, so that a list of nodes may still hold its children.
-
-
-def element(near: Node, tag: str, *children: Node | str) -> Node:
+def element(near: Element, tag: str, *children: Node | str) -> Element:
     """Makes an element in the same page. Children that are nodes are moved, and texts stay text."""
-    page = page_of(near)
-    page.inventory.add(tag)
-    made: Node = page.create_node(tag)
-    for child in children:
-        made.insert_child(child, move=True)
+    near.append(made := Element(tag))  # Made apart from the page, it would copy its children there and back.
+    made.extract().extend(map(_as_node, children))
     return made
 
 
-def children(node: Node) -> list[Node]:
-    return list(node.iter(include_text=True))
-
-
 def replace(node: Node, new: Node | str) -> None:
-    node.insert_before(new, move=True)
-    drop(node)
+    if node.parent:
+        node.replace_with(_as_node(new))
 
 
-def retag(node: Node, tag: str) -> Node:
-    """Replaces the element with one of another tag, which keeps its children and its id."""
-    new = element(node, tag, *children(node))
-    if node.id:
-        new.attrs["id"] = node.id
-    replace(node, new)
-    return new
+def retag(node: Element, tag: str) -> Element:
+    """Gives the element another tag. Of its attributes, it keeps only its id."""
+    node.tag = tag
+    for name in set(node.attrs) - {"id"}:
+        del node.attrs[name]
+    return node
 
 
-def embolden(node: Node) -> None:
+def embolden(node: Element) -> None:
     """Turns the element into a paragraph in bold, as a label is shown."""
-    paragraph = retag(node, "div")
-    paragraph.insert_child(element(node, "p", element(node, "strong", *children(paragraph))), move=True)
+    retag(node, "div").wrap_children(Element("p")).wrap_children(Element("strong"))
+
+
+def _as_node(node: Node | str) -> Node:
+    return Text(node) if isinstance(node, str) else node

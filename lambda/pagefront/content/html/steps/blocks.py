@@ -1,8 +1,10 @@
 """Rewrites what markdown has no form for, such as callouts and a table's spans, as HTML that it has."""
 
 import re
+from collections.abc import Iterator
+from itertools import islice
 
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Element, Node
 
 from pagefront.content.html import tree
 from pagefront.content.html.themes import Role, selector
@@ -22,100 +24,96 @@ _MAX_COPIED = 1_000_000  # Characters of HTML that the spans of one page may add
 _PROTOTYPE = re.compile(r"[^()]{1,200}\(.*\)[\w ;=]{0,30}")
 
 
-def untitle_callouts(root: Node) -> None:
+def untitle_callouts(root: Element) -> None:
     """Makes a label of the heading that opens a callout, whose section would swallow the text after it."""
-    themed = {box.mem_id for box in tree.select(root, selector(Role.CALLOUT))}
-    for heading in tree.below(root, ":is(div, aside, blockquote) > :is(h2, h3, h4, h5, h6):first-child"):
-        box, title = heading.parent, tree.words(heading)
+    themed = set(root.select(selector(Role.CALLOUT)))
+    for heading in root.select(":is(div, aside, blockquote) > :is(h2, h3, h4, h5, h6):first-child"):
+        box, title = tree.parent(heading), tree.words(heading)
         assert box
-        if box.mem_id in themed or _CALLOUT_CLASS.search(tree.attribute(box, "class")):
+        if box in themed or _CALLOUT_CLASS.search(tree.attribute(box, "class")):
             # A site of notes may call each of them one, but gives them titles of their own.
-            is_callout = bool(_CALLOUT_WORD.match(title)) or _is_text(box, "prev")
+            is_callout = bool(_CALLOUT_WORD.match(title)) or _is_text(box.previous_siblings)
         else:
-            is_callout = bool(_CALLOUT_WORD.fullmatch(title)) and _is_text(box, "next")
-        if is_callout and len(box.css(tree.HEADINGS)) == 1 and box.mem_id != root.mem_id:
+            is_callout = bool(_CALLOUT_WORD.fullmatch(title)) and _is_text(box.next_siblings)
+        if is_callout and len(box.select(tree.HEADINGS)) == 1 and box != root:
             tree.embolden(heading)
             box.attrs["role"] = "alert"
 
 
-def _is_text(box: Node, side: str) -> bool:
-    """Whether the element on one side of the box, "prev" or "next", is running text."""
-    beside = getattr(box, side)
-    beside = beside if beside is None or beside.is_element_node else getattr(beside, side)
+def _is_text(siblings: Iterator[Node]) -> bool:
+    """Whether the element on one side of a box is running text."""
+    beside = next((each for each in islice(siblings, 2) if isinstance(each, Element)), None)
     return beside is not None and beside.tag in _TEXT_BLOCKS
 
 
-def simplify(root: Node) -> None:
+def simplify(root: Element) -> None:
     _rewrite_tables(root)
-    for folder in tree.select(root, "li > details > summary:has(+ ul)"):  # As in a tree of files.
-        assert folder.parent
-        folder.parent.unwrap()
-    for name in tree.select(root, "li > summary"):
-        name.unwrap()
-    for inside in tree.below(root, f"a[href] {_STANDS_ALONE}"):
+    root.strip_tags("li > details:has(> summary + ul)")  # As in a tree of files.
+    root.strip_tags("li > summary")
+    for inside in root.select(f"a[href] {_STANDS_ALONE}"):
         if link := next((above for above in tree.ancestors(inside) if above.tag == "a"), None):
             _open_card(link, inside)
-    for link in tree.select(root, "li > code:only-child > a[href]:only-child"):  # As in an index of names.
+    for link in root.select("li > code:only-child > a[href]:only-child"):  # As in an index of names.
         if (code := link.parent) and code.parent and tree.words(code.parent) == tree.words(link):
-            link.insert_child(tree.element(link, "code", *tree.children(link)), move=True)
+            link.wrap_children(Element("code"))
             code.unwrap()
-    for link in tree.select(root, f':is(code a, {tree.HEADINGS}:has(a[href^="#"]) a)[href]'):
+    for link in root.select(f':is(code a, {tree.HEADINGS}:has(a[href^="#"]) a)[href]'):
         del link.attrs["href"]
-    for power in tree.select(root, "sup:not(:has(a), a *, code *)"):
+    for power in root.select("sup:not(:has(a), a *, code *)"):
         text = tree.words(power)
         tree.replace(power, f"^{text}" if text.isalnum() else text and f"^({text})")
-    for label in tree.below(root, selector(Role.CALLOUT_TITLE, "dt", "summary")):
-        if tree.below(label, f":is({_STANDS_ALONE}, p, code)"):
+    for label in root.select(selector(Role.CALLOUT_TITLE, "dt", "summary")):
+        if label.select_one(f":is({_STANDS_ALONE}, p, code)"):
             tree.retag(label, "div")
         else:
             tree.embolden(label)
-    for callout in tree.below(root, selector(Role.CALLOUT, '[role="alert"]')):
-        is_quoted = [child.tag for child in callout.iter()] == ["blockquote"]
-        if not (is_quoted or callout.css_first(_STANDS_ALONE)):
+    for callout in root.select(selector(Role.CALLOUT, '[role="alert"]')):
+        is_quoted = [child.tag for child in tree.child_elements(callout)] == ["blockquote"]
+        if not (is_quoted or tree.first(callout, _STANDS_ALONE)):
             tree.retag(callout, "blockquote")
     # The converter would run the two together.
-    for quotation in tree.select(root, "blockquote + blockquote"):
-        quotation.insert_before(tree.element(quotation, "p"), move=True)
+    for quotation in root.select("blockquote + blockquote"):
+        quotation.insert_before(tree.element(quotation, "p"))
 
 
-def _open_card(link: Node, inside: Node) -> None:
+def _open_card(link: Element, inside: Element) -> None:
     """Moves a link that is around blocks to their heading."""
     if inside.tag not in ("pre", "table"):
-        inner = tree.element(link, "a", *tree.children(inside))
-        inner.attrs["href"] = tree.attribute(link, "href")
-        inside.insert_child(inner, move=True)
+        inside.wrap_children(Element("a", {"href": tree.attribute(link, "href")}))
     tree.retag(link, "div")
 
 
-def _rewrite_tables(root: Node) -> None:
+def _rewrite_tables(root: Element) -> None:
     """Rewrites tables so that markdown's, which have one header row and no spans, say the same."""
     allowance = _MAX_COPIED
-    for table in reversed(tree.below(root, "table")):
-        rows = [row for part in table.iter() for row in part.iter() if row.tag == "tr"]
-        cells = [[cell for cell in row.iter() if cell.tag in ("td", "th")] for row in rows]
+    for table in reversed(root.select("table")):
+        rows = [
+            row for part in tree.child_elements(table) for row in tree.child_elements(part) if row.tag == "tr"
+        ]
+        cells = [[cell for cell in tree.child_elements(row) if cell.tag in ("td", "th")] for row in rows]
         if not any(cells) or _as_callout(table, cells) or _as_prototype(table, cells):
             continue
         is_layout = tree.attribute(table, "role") in ("presentation", "none") or sum(map(len, cells)) == 1
-        if not is_layout and table.css_first(_SPANS):
+        if not is_layout and table.select_one(_SPANS):
             allowance = _fill_spans(rows, cells, allowance)
-        if is_layout or tree.below(table, _STANDS_ALONE):
+        if is_layout or table.select_one(_STANDS_ALONE):
             _unroll(table, cells)
         elif not _is_header(rows[0], cells[0]):
             empty = (tree.element(table, "th") for _ in range(max(map(len, cells))))
-            rows[0].insert_before(tree.element(table, "tr", *empty), move=True)
+            rows[0].insert_before(tree.element(table, "tr", *empty))
 
 
-def _is_header(row: Node, cells: list[Node]) -> bool:
-    def names_a_column(cell: Node) -> bool:
-        bold = cell.css_first("b, strong")
+def _is_header(row: Element, cells: list[Element]) -> bool:
+    def names_a_column(cell: Element) -> bool:
+        bold = cell.select_one("b, strong")
         return cell.tag == "th" or tree.words(cell) == (tree.words(bold) if bold else "")
 
-    return (row.parent is not None and row.parent.tag == "thead") or all(map(names_a_column, cells))
+    return row.matches("thead > *") or all(map(names_a_column, cells))
 
 
-def _as_callout(table: Node, cells: list[list[Node]]) -> bool:
+def _as_callout(table: Element, cells: list[list[Element]]) -> bool:
     """Turns a table with one cell of text beside a word such as "Note", or its icon, into a quotation."""
-    if sum(map(len, cells)) not in (2, 3) or table.css_first("thead"):
+    if sum(map(len, cells)) not in (2, 3) or table.select_one("thead"):
         return False
     *labels, body = (cell for row in cells for cell in row)
     words = [_CALLOUT_WORD.fullmatch(_label_in(cell)) for cell in labels]
@@ -123,35 +121,35 @@ def _as_callout(table: Node, cells: list[list[Node]]) -> bool:
         return False
     title = words[0][1].capitalize() + ("" if words[-1] else f": {tree.words(labels[-1])}")
     label = tree.element(table, "p", tree.element(table, "strong", title))
-    tag = "div" if body.css_first(_STANDS_ALONE) else "blockquote"
-    tree.replace(table, tree.element(table, tag, label, *tree.children(body)))
+    tag = "div" if body.select_one(_STANDS_ALONE) else "blockquote"
+    tree.replace(table, tree.element(table, tag, label, *body.children))
     return True
 
 
-def _label_in(cell: Node) -> str:
-    icon = cell.css_first("img[alt], [title]")
+def _label_in(cell: Element) -> str:
+    icon = tree.first(cell, "img[alt], [title]")
     return tree.words(cell) or (
         (tree.attribute(icon, "alt") or tree.attribute(icon, "title")) if icon else ""
     )
 
 
-def _as_prototype(table: Node, cells: list[list[Node]]) -> bool:
+def _as_prototype(table: Element, cells: list[list[Element]]) -> bool:
     """Turns a table that only lines up a function's parameters into code."""
     if not any(tree.words(cell).endswith("(") for cell in cells[0][:2]):
         return False
-    text = " ".join(" ".join(cell.text() for row in cells for cell in row).split())
+    text = " ".join(" ".join(cell.text for row in cells for cell in row).split())
     if is_prototype := bool(_PROTOTYPE.fullmatch(text)):
         tree.replace(table, tree.element(table, "pre", re.sub(r" ?(\() | (\))", r"\1\2", text)))
     return is_prototype
 
 
-def _fill_spans(rows: list[Node], cells: list[list[Node]], allowance: int) -> int:
+def _fill_spans(rows: list[Element], cells: list[list[Element]], allowance: int) -> int:
     """Copies each cell into the places that it spans, in `cells` too. Returns the allowance that is left."""
     width = max(map(len, cells))
-    above: dict[int, tuple[Node, int]] = {}  # By column: a cell, and the row that it ends before.
+    above: dict[int, tuple[Element, int]] = {}  # By column: a cell, and the row that it ends before.
     for number, (row, own) in enumerate(zip(rows, cells, strict=True)):
         above = {column: span for column, span in above.items() if span[1] > number}
-        filled: list[Node] = []
+        filled: list[Element] = []
         waiting = own[::-1]
         while waiting or len(filled) in above:
             if len(filled) in above:
@@ -163,18 +161,17 @@ def _fill_spans(rows: list[Node], cells: list[list[Node]], allowance: int) -> in
                 # A cell that is alone in its row is a caption, and is said once.
                 copies = [cell] * (across - 1) if len(own) > 1 or above else []
             for cell in copies:
-                html = "" if cell.css_first(tree.HEADINGS) else cell.inner_html or ""
+                html = "" if cell.select_one(tree.HEADINGS) else cell.inner_html
                 if (allowance := allowance - len(html) - len("<td></td>")) < 0:
                     raise ContentError(f"The tables' spans add over the limit of {_MAX_COPIED:,} characters.")
-                filled.append(tree.element(row, str(cell.tag)))
-                filled[-1].inner_html = html
-        for cell in filled:
-            row.insert_child(cell, move=True)
+                filled.append(tree.element(row, cell.tag))
+                filled[-1].set_inner_html(html)
+        row.extend(filled)
         cells[number] = filled
     return allowance
 
 
-def _span(cell: Node, name: str) -> int:
+def _span(cell: Element, name: str) -> int:
     """Takes the attribute off the cell, and returns its number."""
     if name not in cell.attrs:
         return 1
@@ -183,16 +180,18 @@ def _span(cell: Node, name: str) -> int:
     return max(1, int(value[:6])) if value.isdecimal() else 1
 
 
-def _unroll(table: Node, cells: list[list[Node]]) -> None:
+def _unroll(table: Element, cells: list[list[Element]]) -> None:
     """Makes each cell a block, under its column's name if the table has a head."""
     has_head = len(cells) > 1 and len(cells[0]) > 1 and all(cell.tag == "th" for cell in cells[0])
     names = [tree.words(cell) for cell in cells.pop(0)] if has_head else []
     blocks = [
-        tree.element(table, "div", *tree.children(each)) for each in table.iter() if each.tag == "caption"
+        tree.element(table, "div", *each.children)
+        for each in tree.child_elements(table)
+        if each.tag == "caption"
     ]
     for row in cells:
         for position, cell in enumerate(row):
-            if len(row) == len(names) and names[position] and not cell.css_first(tree.HEADINGS):
+            if len(row) == len(names) and names[position] and not cell.select_one(tree.HEADINGS):
                 blocks.append(tree.element(table, "p", tree.element(table, "strong", names[position])))
-            blocks.append(tree.element(table, "div", *tree.children(cell)))
+            blocks.append(tree.element(table, "div", *cell.children))
     tree.replace(table, tree.element(table, "div", *blocks))

@@ -11,7 +11,7 @@ from html import escape, unescape
 from urllib.parse import quote
 
 import html_to_markdown
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Element, Text
 
 from pagefront.content.document import Heading
 from pagefront.content.html import tree
@@ -62,17 +62,17 @@ _TOO_LONG = "The page's text is over the limit of 4 MiB."
 class Conversion:
     """One page on its way to markdown, with the texts that stand aside meanwhile."""
 
-    def __init__(self, root: Node) -> None:
+    def __init__(self, root: Element) -> None:
         self._root = root
         self._held: list[str] = []
         self._held_size = 0
-        if any(map(root.text().__contains__, _RESERVED)):
+        if any(map(root.text.__contains__, _RESERVED)):
             raise ContentError("The text has a Unicode noncharacter, from U+FDD0 to U+FDD4. Remove it.")
 
     def hold_maths(self) -> None:
         """Sets formulas aside. Call it before chrome is removed, since their TeX may be in a script."""
         verbatim.mark_typed_tex(self._root)
-        for maths in tree.below(self._root, f"{verbatim.MATHS}:not({verbatim.MATHS} *, pre *)"):
+        for maths in self._root.select(f"{verbatim.MATHS}:not({verbatim.MATHS} *, pre *)"):
             if tex := verbatim.tex(maths):
                 token = self._hold(_INLINE, tex)
                 tree.replace(maths, tree.element(maths, "p", token) if tex.startswith("$$") else token)
@@ -89,13 +89,13 @@ class Conversion:
         self, sections: list[PageSection], destination: Callable[[str], str]
     ) -> tuple[str, list[Heading], Blocks]:
         """`destination` gives what to write for a link's URL, or nothing for a link that leads nowhere."""
-        for pre in tree.below(self._root, "pre"):
+        for pre in self._root.select("pre"):
             code = verbatim.fenced(pre)
             tree.replace(pre, tree.element(pre, "p", self._hold(_CODE, code)) if code else "")
         for number, (node, _) in enumerate(sections):
-            node.insert_child(f"{_HEADING}{number}{_END}")
+            node.append(Text(f"{_HEADING}{number}{_END}"))
         # The converter's time goes by the length of its input, most of which is highlighting and classes.
-        pieces = _TAG_TO_REWRITE.split(self._root.inner_html or "")
+        pieces = _TAG_TO_REWRITE.split(self._root.inner_html)
         pieces[1::2] = map(cache(partial(self._plain_tag, destination)), pieces[1::2])
         source = _LOOKS_LIKE_MARKUP.sub(_escaped, "".join(pieces))
         _check_indentation(source)

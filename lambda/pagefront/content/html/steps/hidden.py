@@ -6,7 +6,7 @@ What a visitor can open stays: tabs, accordions, and the content that React stre
 import re
 from collections.abc import Container
 
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Comment, Element
 
 from pagefront.content.hiding import HIDING_STYLE, SHOWING_CLASS
 from pagefront.content.html import tree
@@ -27,75 +27,80 @@ _MAX_PLACEHOLDER = 30  # Characters, as in "Loading…". A longer fallback may b
 _MAX_FOLDS = 8  # Accordions and tabs, one inside the other.
 
 
-def place_streamed_content(body: Node) -> None:
+def place_streamed_content(body: Element) -> None:
     """Does what React's inline scripts do: each puts a hidden element's children in a placeholder's place."""
-    if not tree.first(body, "template:is([id], [data-dgst])"):
+    if not body.select_one("template:is([id], [data-dgst])"):
         return
-    for gap in body.css("template[data-dgst]"):  # Only a browser renders this part, so nothing follows.
-        end = gap.next and gap.next.next
-        if end and end.comment_content == "/$" and len(tree.words(gap.next or end)) <= _MAX_PLACEHOLDER:
+    for gap in body.select("template[data-dgst]"):  # Only a browser renders this part, so nothing follows.
+        end = gap.next_sibling and gap.next_sibling.next_sibling
+        if (
+            isinstance(end, Comment)
+            and end.data == "/$"
+            and len(tree.words(gap.next_sibling or end)) <= _MAX_PLACEHOLDER
+        ):
             _drop_fallback(gap)
-    by_id = {node.id: node for node in body.css("template[id], [hidden][id], [hidden] > [id]")}
-    for kind, *ids in _REACT_MOVE.findall(" ".join(script.text() for script in body.css("script"))):
+    by_id = {node.attr("id"): node for node in body.select("template[id], [hidden][id], [hidden] > [id]")}
+    for kind, *ids in _REACT_MOVE.findall(" ".join(script.text for script in body.select("script"))):
         place, content = (by_id.pop(name, None) for name in (reversed(ids) if kind == "S" else ids))
-        if place and content and place.tag == "template" and not _is_inside(place, {content.mem_id}):
+        if place and content and place.tag == "template" and not _is_inside(place, {content}):
             if kind != "S":  # A segment fills a gap, and has no fallback.
                 _drop_fallback(place)
-            for child in tree.children(content):
-                place.insert_before(child, move=True)
+            place.insert_before(*content.children)
 
 
-def _drop_fallback(place: Node) -> None:
+def _drop_fallback(place: Element) -> None:
     """Drops what follows a placeholder, up to the comment that closes its boundary."""
     depth = 0
-    while (node := place.next) is not None:
-        mark = node.comment_content or "" if node.is_comment_node else ""
+    while (node := place.next_sibling) is not None:
+        mark = node.data if isinstance(node, Comment) else ""
         depth += mark.startswith("$") - (mark == "/$")
         if depth < 0:
             return
-        tree.drop(node)
+        node.extract()
 
 
-def remove_hidden(body: Node, ignored: list[Node], content: str, tab_of: dict[int, Node]) -> None:
-    """Takes what `ignore` matches, the selector in `content`, and each panel's tab by the panel's mem_id."""
-    for tag in tree.select(body, _LATE_HEAD):
-        (body.parser.head or body).insert_child(tag, move=True)
-    exempt = {node.mem_id for node in body.css(f":is({content})")} if content else set()
+def remove_hidden(
+    body: Element, ignored: list[Element], content: str, tab_of: dict[Element, Element]
+) -> None:
+    """Takes what `ignore` matches, the selector in `content`, and each panel's tab by the panel."""
+    for tag in body.select(_LATE_HEAD):
+        (tree.page_of(body).select_one("head") or body).append(tag)
+    exempt = set(body.select(content) if content else ())
 
-    def below(css: str) -> list[Node]:
-        return [node for node in tree.below(body, css) if node.mem_id not in exempt]
+    def below(css: str) -> list[Element]:
+        return [node for node in body.select(css) if node not in exempt]
 
-    def found(css: str) -> list[Node]:
+    def found(css: str) -> list[Element]:
         # An <input> has no text, and tells later steps what its label is for.
         return below(f"{css}:not(input, {selector(Role.FOLDED)})")
 
     styled = (node for node in found(_STYLED) if HIDING_STYLE.search(tree.attribute(node, "style")))
     classed = found(selector(Role.HIDING_CLASS))
     classed = [node for node in classed if not SHOWING_CLASS.search(tree.attribute(node, "class"))]
-    unseen = {node.mem_id: node for node in (*found(_HIDDEN), *styled, *classed)}
-    closed = unseen | {node.mem_id: node for node in found(_UNSPOKEN)}
+    unseen = {*found(_HIDDEN), *styled, *classed}
+    closed = {*unseen, *found(_UNSPOKEN)}
     _open_what_visitors_can(body, closed, tab_of)
     for node in (*ignored, *below(f":is({_NEVER_SHOWN})")):
-        tree.drop(node)
-    for key, node in closed.items():
-        if key not in unseen and node.tag in ("a", "i", "span", "svg"):
-            node.inner_html = ""  # It may still be a heading's anchor, or the icon that is all of a cell.
+        node.extract()
+    for node in closed:
+        if node not in unseen and node.tag in ("a", "i", "span", "svg"):
+            node.clear()  # It may still be a heading's anchor, or the icon that is all of a cell.
         else:
-            tree.drop(node)
+            node.extract()
 
 
-def _open_what_visitors_can(body: Node, closed: dict[int, Node], tab_of: dict[int, Node]) -> None:
+def _open_what_visitors_can(body: Element, closed: set[Element], tab_of: dict[Element, Element]) -> None:
     """Takes out of `closed` each element whose control is not itself hidden."""
-    by_id = {node.id: key for key, node in closed.items() if node.id}
-    controls = [(tab, key) for key, tab in tab_of.items()]
-    for control in body.css("[aria-controls]") if by_id else ():
+    by_id = {node.attr("id"): node for node in (body.select("[id]") if closed else ()) if node in closed}
+    controls = [(tab, panel) for panel, tab in tab_of.items()]
+    for control in body.select("[aria-controls]") if by_id else ():
         names = tree.attribute(control, "aria-controls").split()
         controls += [(control, by_id[name]) for name in names if name in by_id]
     for _ in range(_MAX_FOLDS):
-        for control, key in controls:
-            if key in closed and not _is_inside(control, closed):
-                del closed[key]
+        for control, panel in controls:
+            if panel in closed and not _is_inside(control, closed):
+                closed.remove(panel)
 
 
-def _is_inside(node: Node, mem_ids: Container[int]) -> bool:
-    return any(each.mem_id in mem_ids for each in (node, *tree.ancestors(node)))
+def _is_inside(node: Element, elements: Container[Element]) -> bool:
+    return any(each in elements for each in (node, *tree.ancestors(node)))

@@ -3,10 +3,9 @@
 import re
 from itertools import filterfalse
 
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Element, Text
 
 from pagefront.content.html import tree
-from pagefront.content.html.parsing import ParsedPage
 from pagefront.content.html.themes import Role, selector
 
 _MARKED = "[data-pagefind-body]"
@@ -37,120 +36,121 @@ _LINE_OF_CODE = re.compile(r"#(?<=[^#]#)(?i:l|line-?)?\d+(-L?\d+)?$")
 _SIDEBAR_LINK_SHARE = 0.7
 
 
-def chosen_by(page: ParsedPage, css: str) -> Node | None:
+def chosen_by(page: Element, css: str) -> Element | None:
     """Returns all that the selector matches, joined in one element."""
-    # Without the star, the parser's `:is(a) b` finds only children.
-    found = page.css(f":is({css}):not(*:is({css}) *)")
+    found = tree.select(page, f":is({css}):not(:is({css}) *)")
     if len(found) < 2:
         return next(iter(found), None)
-    assert page.body
-    page.body.insert_child(joined := tree.element(page.body, "div", *found), move=True)
+    (tree.body_of(page) or page).append(joined := tree.element(page, "div", *found))
     return joined
 
 
-def find_container(page: ParsedPage) -> Node | None:
-    if page.matches(_MARKED):
+def find_container(page: Element) -> Element | None:
+    if page.select(_MARKED):
         return chosen_by(page, _MARKED)
-    main = next((found[0] for css in _CONTAINERS if len(found := page.matches(css)) == 1), None)
-    around = main or page.body
-    if around is None or len(articles := tree.below(around, "article:not(article *)")) != 1:
+    main = next((found[0] for css in _CONTAINERS if len(found := page.select(css)) == 1), None)
+    around = main or tree.body_of(page)
+    if around is None or len(articles := around.select("article:not(article *)")) != 1:
         return main
     # A lone article may be just a card or a comment beside the text, or lack the page's title.
     article = articles[0]
     excess = _length(around) - 2 * _length(article)
-    is_most = excess <= 0 or excess <= _linked_length(around) + sum(map(_length, around.css("script, style")))
-    has_title = article.css_first("h1") is not None
+    is_most = excess <= 0 or excess <= _linked_length(around) + sum(
+        map(_length, around.select("script, style"))
+    )
+    has_title = article.select_one("h1") is not None
     if main:
-        return article if is_most and (has_title or not main.css_first("h1")) else main
+        return article if is_most and (has_title or not main.select_one("h1")) else main
     return article if is_most or has_title else None  # Outside a <main>, an <h1> may be the site's name.
 
 
-def remove_chrome(root: Node) -> list[str]:
+def remove_chrome(root: Element) -> list[str]:
     """Returns the targets of the page's links to source code. One that only says "Source" is chrome."""
-    for box in tree.select(root, 'li input[type="checkbox"]'):
+    for box in root.select('li input[type="checkbox"]'):
         tree.replace(box, "[x] " if "checked" in box.attrs else "[ ] ")
-    for icon in tree.select(root, _ICONS):  # As in a table of features.
+    for icon in root.select(_ICONS):  # As in a table of features.
         cell = next((above for above in tree.ancestors(icon, 4) if above.tag == "td"), None)
         is_spoken = icon.tag == "svg" and "aria-label" in icon.attrs and "aria-hidden" not in icon.attrs
-        is_alone = cell and cell.text(strip=True) == icon.text(strip=True)
+        is_alone = cell and _length(cell) == _length(icon)
         if (is_spoken or is_alone) and (name := _icon_name(icon)):
             tree.replace(icon, name)
-    for line in tree.select(root, selector(Role.OWN_LINE, f"{tree.HEADINGS} > code + span")):
-        line.insert_before(" ")
-    controls = filterfalse(_is_part_of_the_text, tree.below(root, _BUTTONS))
-    numbers = filter(_is_line_number, tree.select(root, 'pre [style*="user-select" i]'))
+    for line in root.select(selector(Role.OWN_LINE, f"{tree.HEADINGS} > code + span")):
+        line.insert_before(Text(" "))
+    controls = filterfalse(_is_part_of_the_text, root.select(_BUTTONS))
+    numbers = filter(_is_line_number, root.select('pre [style*="user-select" i]'))
     for node in [
-        *tree.below(root, selector(Role.CHROME, _NEVER_TEXT, _AROUND_THE_TEXT)),
+        *root.select(selector(Role.CHROME, _NEVER_TEXT, _AROUND_THE_TEXT)),
         *controls,
         *numbers,
     ]:
-        tree.drop(node)
-    for aside in tree.below(root, "aside"):
-        if link_share(aside) > _SIDEBAR_LINK_SHARE and len(aside.css("a")) > 2:
-            tree.drop(aside)
+        node.extract()
+    for aside in root.select("aside"):
+        if link_share(aside) > _SIDEBAR_LINK_SHARE and len(aside.select("a")) > 2:
+            aside.extract()
     if root.tag == "body":
         _remove_page_frame(root)
-    pagers = {link.parent.mem_id: link.parent for link in tree.select(root, _PAGER_LINKS) if link.parent}
-    for around in pagers.values():
-        if around.mem_id != root.mem_id and _is_pager(around):
-            tree.drop(around)
+    for around in dict.fromkeys(map(tree.parent, root.select(_PAGER_LINKS))):
+        if around and around != root and _is_pager(around):
+            around.extract()
     sources = []
-    for link in tree.below(root, "a[href]"):
-        text, url = link.text(), tree.attribute(link, "href")
+    for link in root.select("a[href]"):
+        text, url = link.text, tree.attribute(link, "href")
         if is_source := _SOURCE_LINK.fullmatch(text) or _LINE_OF_CODE.search(url):
             sources.append(url.partition("#")[0])
         is_button = is_source and _SOURCE_BUTTON.fullmatch(text) and re.search("src|source", url)
-        if is_button or (_MARKS.fullmatch(text) and not link.css_first("img, code")):
-            del link.attrs["href"]  # The link itself stays, since it may be a heading's anchor.
-            link.inner_html = ""
+        if is_button or (_MARKS.fullmatch(text) and not link.select_one("img, code")):
+            link.attrs.pop("href", None)  # The link itself stays, since it may be a heading's anchor.
+            link.clear()
     return sources
 
 
-def _icon_name(icon: Node) -> str:
+def _icon_name(icon: Element) -> str:
     classes = _ICON_CLASS.findall(tree.attribute(icon, "class"))
     stated = (tree.attribute(icon, name) for name in ("aria-label", "title", "data-icon", "icon"))
-    sprites = (tree.attribute(use, "href").partition("#")[2] for use in icon.css("use"))
-    return next(filter(None, (*stated, *map(tree.words, icon.css("title")), *classes, *sprites)), "")
+    sprites = (
+        (use.attr("href") or use.attr("xlink:href") or "").partition("#")[2] for use in icon.select("use")
+    )
+    return next(filter(None, (*stated, *map(tree.words, icon.select("title")), *classes, *sprites)), "")
 
 
-def _is_pager(line: Node) -> bool:
+def _is_pager(line: Element) -> bool:
     """Tells a line such as "Next: A, Previous: B" from a sentence with a link to the next page."""
-    unlinked = re.findall(r"\w+", line.text(deep=False))
-    is_line = all(child.tag in ("a", "br") for child in line.iter())
-    return is_line and len(unlinked) <= len(line.css("a[rel]"))
+    unlinked = re.findall(r"\w+", "".join(child.data for child in line if isinstance(child, Text)))
+    is_line = all(child.tag in ("a", "br") for child in tree.child_elements(line))
+    return is_line and len(unlinked) <= len(line.select("a[rel]"))
 
 
-def _is_part_of_the_text(button: Node) -> bool:
+def _is_part_of_the_text(button: Element) -> bool:
     """A button is text if it is all that a heading says, or if a sentence names it."""
-    if (parent := button.parent) is None:
+    if (parent := tree.parent(button)) is None:
         return False
     if tree.is_heading(parent) and tree.words(parent) == tree.words(button):
         return True
     return parent.tag in ("p", "li", "td") and all(
-        side is not None and side.is_text_node and side.text(strip=True)
-        for side in (button.prev, button.next)
+        isinstance(side, Text) and tree.has_text(side)
+        for side in (button.previous_sibling, button.next_sibling)
     )
 
 
-def _remove_page_frame(body: Node) -> None:
+def _remove_page_frame(body: Element) -> None:
     """Drops the asides and headers that HTML-AAM gives to the site, but not the page's title."""
-    for node in body.css(":is(header, aside):not(article *, section *)"):
-        if node.tag == "aside" or not node.css_first("h1") or node.css_first("h1 a, a h1"):
-            tree.drop(node)
+    for node in body.select(":is(header, aside):not(article *, section *)"):
+        if node.tag == "aside" or not node.select_one("h1") or node.select_one("h1 a, a h1"):
+            node.extract()
 
 
-def _is_line_number(node: Node) -> bool:
+def _is_line_number(node: Element) -> bool:
     """A number that cannot be copied from code is its line's."""
-    return bool(_UNSELECTABLE.search(tree.attribute(node, "style"))) and node.text().strip().isdigit()
+    return bool(_UNSELECTABLE.search(tree.attribute(node, "style"))) and node.text.strip().isdigit()
 
 
-def link_share(node: Node) -> float:
+def link_share(node: Element) -> float:
     return _linked_length(node) / (_length(node) or 1)
 
 
-def _length(node: Node) -> int:
-    return len(node.text(strip=True))
+def _length(node: Element) -> int:
+    return len("".join(map(str.strip, node.strings)))
 
 
-def _linked_length(node: Node) -> int:
-    return sum(map(_length, node.css('a[href]:not([href^="#"]), nav a[href^="#"], li > a[href^="#"]')))
+def _linked_length(node: Element) -> int:
+    return sum(map(_length, node.select('a[href]:not([href^="#"]), nav a[href^="#"], li > a[href^="#"]')))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from selectolax.lexbor import LexborNode as Node
+from turbohtml import Element
 
 from pagefront.content.html import tree
 from pagefront.content.html.themes import Role, selector
@@ -12,63 +12,65 @@ _BARS = selector(Role.TAB_BAR, '[role="tablist"]')
 _PANELS = selector(Role.TAB_PANEL, '[role="tabpanel"]')
 
 
-def pair_tabs(body: Node) -> dict[int, Node]:
-    """Returns each panel's tab, by the panel's mem_id. Call it while none of either has been removed."""
-    if not (panels := tree.below(body, _PANELS)):
+def pair_tabs(body: Element) -> dict[Element, Element]:
+    """Returns each panel's tab, by the panel. Call it while none of either has been removed."""
+    if not (panels := body.select(_PANELS)):
         return {}
-    keys = {panel.mem_id for panel in panels}
-    bars = {bar.mem_id for bar in tree.below(body, _BARS)}
-    by_name: dict[tuple[str, str | None], Node] = {}
-    in_turn: dict[int, Iterator[Node]] = {}  # The tabs of the latest bar, by the panel that it is inside.
+    keys = set(panels)
+    bars = set(body.select(_BARS))
+    by_name: dict[tuple[str, str | None], Element] = {}
+    in_turn: dict[
+        Element, Iterator[Element]
+    ] = {}  # The tabs of the latest bar, by the panel that it is inside.
     tab_of = {}
-    for node in tree.below(body, f":is({_BARS}, {_PANELS})"):
-        outer = next((above.mem_id for above in tree.ancestors(node) if above.mem_id in keys), 0)
-        if node.mem_id in bars:
+    for node in body.select(f":is({_BARS}, {_PANELS})"):
+        outer = next((above for above in tree.ancestors(node) if above in keys), body)
+        if node in bars:
             in_turn[outer] = iter(tabs := _tabs(node))
             for tab in tabs:
-                by_name["panel", tree.attribute(tab, "aria-controls")] = by_name["tab", tab.id] = tab
+                by_name["panel", tree.attribute(tab, "aria-controls")] = by_name["tab", tab.attr("id")] = tab
             continue
         following = next(in_turn.get(outer, iter(())), None)
-        named = by_name.get(("panel", node.id)) or by_name.get(
+        named = by_name.get(("panel", node.attr("id"))) or by_name.get(
             ("tab", tree.attribute(node, "aria-labelledby"))
         )
         # A script makes the tab of a panel that has none, so the panel counts as opened by the page.
-        tab_of[node.mem_id] = named or following or body
+        tab_of[node] = named or following or body
     return tab_of
 
 
-def unfold_tabs(root: Node, tab_of: dict[int, Node]) -> None:
-    bars = tree.below(root, _BARS)
-    tabs = {tab.mem_id: tab for bar in bars for tab in _tabs(bar)}
-    for panel in tree.below(root, _PANELS) if tab_of else ():
-        shown, tab = _shown(panel), tabs.get(tab_of.get(panel.mem_id, root).mem_id)
-        if tab and (shown.text(strip=True) or shown.css_first("img")):
-            shown.insert_before(_label(tab), move=True)
-    paired = {tab.mem_id for tab in tab_of.values()}
+def unfold_tabs(root: Element, tab_of: dict[Element, Element]) -> None:
+    bars = root.select(_BARS)
+    tabs = {tab for bar in bars for tab in _tabs(bar)}
+    for panel in root.select(_PANELS) if tab_of else ():
+        shown, tab = _shown(panel), tab_of.get(panel, root)
+        if tab in tabs and (tree.has_text(shown) or shown.select_one("img")):
+            shown.insert_before(_label(tab))
+    paired = set(tab_of.values())
     for bar in bars:
         own = _tabs(bar)
-        has_panels = any(tab.mem_id in paired for tab in own)
+        has_panels = any(tab in paired for tab in own)
         for tab in own:
             tree.replace(tab, "" if has_panels else _label(tab))
-        if not bar.text(strip=True):
-            tree.drop(bar)
+        if not tree.has_text(bar):
+            bar.extract()
     # Tabs made of radio buttons have each label before its panel already.
-    for label in tree.select(root, 'input[type="radio"] + label'):
+    for label in root.select('input[type="radio"] + label'):
         tree.replace(label, _label(label))
 
 
-def _tabs(bar: Node) -> list[Node]:
-    return tree.below(bar, '[role="tab"]') or tree.below(bar, "label, a, button")
+def _tabs(bar: Element) -> list[Element]:
+    return bar.select('[role="tab"]') or bar.select("label, a, button")
 
 
-def _shown(panel: Node) -> Node:
-    """Replaces a panel with a plain element that no theme's rule takes for chrome."""
-    shown = tree.retag(panel, "div")
-    shown.attrs["class"] = " ".join(re.findall(r"language-\S+", tree.attribute(panel, "class")))
-    return shown
+def _shown(panel: Element) -> Element:
+    """Makes a panel a plain element that no theme's rule takes for chrome."""
+    languages = re.findall(r"language-\S+", tree.attribute(panel, "class"))
+    tree.retag(panel, "div").attrs["class"] = " ".join(languages)
+    return panel
 
 
-def _label(tab: Node) -> Node:
-    for icon in tab.css("svg"):
-        tree.drop(icon)
+def _label(tab: Element) -> Element:
+    for icon in tab.select("svg"):
+        icon.extract()
     return tree.element(tab, "p", tree.element(tab, "strong", tree.words(tab)))
