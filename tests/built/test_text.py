@@ -224,7 +224,7 @@ CASES = {
         r'<script src="/mathjax/tex.js"></script><p>So \(h_1 = a\), not <code>\(b\)</code>: \[c * d\]</p>',
         "So $h_1 = a$, not `\\(b\\)`:\n\n$$c * d$$",
     ),
-    "TeX that nothing typesets": (r"<p>\(h\)</p>", r"\\\(h\\\)"),
+    "TeX that nothing typesets": (r"<p>\(h\)</p>", r"\\(h\\)"),
     "a file tree": (
         '<starlight-file-tree data-pagefind-ignore><ul><li><details open><summary><span class="sr-only">'
         "Directory</span>src/</summary><ul><li>a.md</ul></details><li>b.md</ul></starlight-file-tree>",

@@ -216,10 +216,8 @@ def test_a_url_rule_that_applies_to_no_page_is_a_warning(build):
     assert problem[::2] == ("site.toml", "warning") and "rule for 'post/**' gives no page" in problem.message
 
 
-def test_nested_quotations_are_refused_by_what_they_expand_to(build):
-    def quoted(depth):
-        return page("<blockquote>" * depth + "<p>A paragraph.</p>" * 2000 + "</blockquote>" * depth)
-
-    site = build({"site.toml": 'source = "html"', "deep.html": quoted(300), "shallow.html": quoted(3)})
-    assert (site.problem.path, "marks of the quotations" in site.problem.message) == ("deep.html", True)
-    assert site.markdown("shallow").count("> > > A paragraph.") > 1000
+def test_quotations_past_eight_levels_keep_their_text_and_lose_their_marks(build):
+    quoted = "<blockquote>" * 300 + "<p>A paragraph.</p>" * 2000 + "</blockquote>" * 300
+    site = build({"site.toml": 'source = "html"', "deep.html": page(quoted)})
+    lines = set(site.markdown("deep").splitlines())
+    assert {line for line in lines if "paragraph" in line} == {"> " * 8 + "A paragraph."}

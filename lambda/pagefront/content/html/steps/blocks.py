@@ -21,6 +21,7 @@ _CALLOUT_WORD = re.compile(r"(?i)\W*(note|tip|hint|warning|caution|important|att
 
 _SPANS = ':is([rowspan]:not([rowspan="1"]), [colspan]:not([colspan="1"]))'
 _MAX_COPIED = 1_000_000  # Characters of HTML that the spans of one page may add.
+_EMPTY_CELL = "<td></td>"
 _PROTOTYPE = re.compile(r"[^()]{1,200}\(.*\)[\w ;=]{0,30}")
 
 
@@ -71,9 +72,6 @@ def simplify(root: Element) -> None:
         is_quoted = [child.tag for child in tree.child_elements(callout)] == ["blockquote"]
         if not (is_quoted or tree.first(callout, _STANDS_ALONE)):
             tree.retag(callout, "blockquote")
-    # The converter would run the two together.
-    for quotation in root.select("blockquote + blockquote"):
-        quotation.insert_before(tree.element(quotation, "p"))
 
 
 def _open_card(link: Element, inside: Element) -> None:
@@ -98,9 +96,19 @@ def _rewrite_tables(root: Element) -> None:
             allowance = _fill_spans(rows, cells, allowance)
         if is_layout or table.select_one(_STANDS_ALONE):
             _unroll(table, cells)
-        elif not _is_header(rows[0], cells[0]):
-            empty = (tree.element(table, "th") for _ in range(max(map(len, cells))))
-            rows[0].insert_before(tree.element(table, "tr", *empty))
+            continue
+        width = max(map(len, cells))
+        allowance = _spend(allowance, len(_EMPTY_CELL) * (width * len(cells) - sum(map(len, cells))))
+        for row, own in zip(rows, cells, strict=True):
+            row.extend(Element("td") for _ in range(width - len(own)))
+        if not _is_header(rows[0], cells[0]):
+            rows[0].insert_before(Element("tr", children=[Element("th") for _ in range(width)]))
+
+
+def _spend(allowance: int, characters: int) -> int:
+    if characters > allowance:
+        raise ContentError(f"The tables' spans and gaps add over the limit of {_MAX_COPIED:,} characters.")
+    return allowance - characters
 
 
 def _is_header(row: Element, cells: list[Element]) -> bool:
@@ -162,8 +170,7 @@ def _fill_spans(rows: list[Element], cells: list[list[Element]], allowance: int)
                 copies = [cell] * (across - 1) if len(own) > 1 or above else []
             for cell in copies:
                 html = "" if cell.select_one(tree.HEADINGS) else cell.inner_html
-                if (allowance := allowance - len(html) - len("<td></td>")) < 0:
-                    raise ContentError(f"The tables' spans add over the limit of {_MAX_COPIED:,} characters.")
+                allowance = _spend(allowance, len(html) + len(_EMPTY_CELL))
                 filled.append(tree.element(row, cell.tag))
                 filled[-1].set_inner_html(html)
         row.extend(filled)
