@@ -10,8 +10,8 @@ from turbohtml import Element
 
 from pagefront.content.document import MAX_DESCRIPTION, MAX_TAGS, MAX_TITLE, Metadata
 from pagefront.content.hiding import is_unlisted
-from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector
+from pagefront.content.html import themes, tree
+from pagefront.content.html.themes import Role
 from pagefront.content.text.dates import date_in_path, parse_date
 from pagefront.content.text.decoding import composed, one_line
 from pagefront.content.text.languages import language_code, split_marker
@@ -58,7 +58,7 @@ def read_metadata(body: Element, page_id: str, language: str) -> Metadata:
     title = page.select_one("title:not(svg *)")
     fields = {name: values if len(values) > 1 else values[0] for name, values in tags.items()}
     keywords = _split([*tags.get("keywords", []), *described("keywords")])
-    tag_links = page.select(selector(Role.TAG, _TAG_LINKS))
+    tag_links = themes.find(page, Role.TAG, _TAG_LINKS)
     labels = _split([*tags.get("article:tag", []), *map(tree.words, tag_links)])
     dates = [
         *map(first, _DATE_NAMES),
@@ -76,7 +76,7 @@ def read_metadata(body: Element, page_id: str, language: str) -> Metadata:
         tags=labels or keywords,
         keywords=keywords if labels else (),
         version=one_line(first("docusaurus_version"), 100),
-        listed=not is_unlisted(fields) and not page.select(selector(Role.UNLISTED)),
+        listed=not is_unlisted(fields) and not themes.find(page, Role.UNLISTED),
         fields=fields,
     )
 

@@ -3,8 +3,13 @@
 Rules that follow from HTML and ARIA are in the modules that apply them.
 """
 
+import re
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
+
+from turbohtml import Element
+
+from pagefront.content.html import tree
 
 
 class Role(Enum):
@@ -93,8 +98,34 @@ THEMES = [
     ("WordPress", Role.HIDING_CLASS, ".screen-reader-text"),
 ]  # fmt: skip
 
+_ONE_OF_A_LIST = re.compile(r"(?:\([^()]*\)|[^,])+")
+_CLASS_OR_CONDITION = re.compile(r"\.((?:[\w-]|\\\W)+)|\([^()]*\)|\[[^\]]*\]")
+
 
 @cache
 def selector(part: Role, *standard: str) -> str:
     """Matches the part in any theme, and in the standard ways given."""
     return f":is({', '.join([*standard, *(css for _, kind, css in THEMES if kind is part)])})"
+
+
+def find(node: Element, part: Role, *standard: str) -> list[Element]:
+    """Returns what `selector` matches inside the node, sooner: other themes' classes are not looked for."""
+    classes = _classes_of(tree.page_of(node))
+    possible = [*standard, *(css for css, needed in _rules(part) if needed <= classes)]
+    return node.select(", ".join(possible)) if possible else []
+
+
+@cache
+def _rules(part: Role) -> list[tuple[str, set[str]]]:
+    """Returns each of the part's selectors, and the classes without which it matches nothing."""
+    rules = (rule for _, kind, css in THEMES if kind is part for rule in _ONE_OF_A_LIST.findall(css))
+    return [
+        (rule, {name.replace("\\", "") for name in _CLASS_OR_CONDITION.findall(rule.lower()) if name})
+        for rule in rules
+    ]
+
+
+@lru_cache(1)  # Pages are read one after another.
+def _classes_of(page: Element) -> set[str]:
+    """In lower case, since a page with no doctype ignores the case of classes."""
+    return set(" ".join(map(str, set(page.xpath_iter("//@class")))).lower().split())

@@ -6,8 +6,8 @@ from itertools import islice
 
 from turbohtml import Element, Node
 
-from pagefront.content.html import tree
-from pagefront.content.html.themes import Role, selector
+from pagefront.content.html import themes, tree
+from pagefront.content.html.themes import Role
 from pagefront.content.problems import ContentError
 
 _CALLOUT_CLASS = re.compile(
@@ -27,7 +27,7 @@ _PROTOTYPE = re.compile(r"[^()]{1,200}\(.*\)[\w ;=]{0,30}")
 
 def untitle_callouts(root: Element) -> None:
     """Makes a label of the heading that opens a callout, whose section would swallow the text after it."""
-    themed = set(root.select(selector(Role.CALLOUT)))
+    themed = set(themes.find(root, Role.CALLOUT))
     for heading in root.select(":is(div, aside, blockquote) > :is(h2, h3, h4, h5, h6):first-child"):
         box, title = tree.parent(heading), tree.words(heading)
         assert box
@@ -58,17 +58,17 @@ def simplify(root: Element) -> None:
         if (code := link.parent) and code.parent and tree.words(code.parent) == tree.words(link):
             link.wrap_children(Element("code"))
             code.unwrap()
-    for link in root.select(f':is(code a, {tree.HEADINGS}:has(a[href^="#"]) a)[href]'):
-        del link.attrs["href"]
+    for heading in root.select(f'{tree.HEADINGS}:has(a[href^="#"])'):
+        heading.strip_tags("a")
     for power in root.select("sup:not(:has(a), a *, code *)"):
         text = tree.words(power)
         tree.replace(power, f"^{text}" if text.isalnum() else text and f"^({text})")
-    for label in root.select(selector(Role.CALLOUT_TITLE, "dt", "summary")):
+    for label in themes.find(root, Role.CALLOUT_TITLE, "dt", "summary"):
         if label.select_one(f":is({_STANDS_ALONE}, p, code)"):
             tree.retag(label, "div")
         else:
             tree.embolden(label)
-    for callout in root.select(selector(Role.CALLOUT, '[role="alert"]')):
+    for callout in themes.find(root, Role.CALLOUT, '[role="alert"]'):
         is_quoted = [child.tag for child in tree.child_elements(callout)] == ["blockquote"]
         if not (is_quoted or tree.first(callout, _STANDS_ALONE)):
             tree.retag(callout, "blockquote")

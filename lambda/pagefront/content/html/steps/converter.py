@@ -16,7 +16,9 @@ from pagefront.content.problems import ContentError
 _SYNONYMS = {
     **dict.fromkeys(("i", "var", "dfn"), "em"),
     **dict.fromkeys(("kbd", "samp", "tt"), "code"),
-    "b": "strong", "s": "del", "strike": "del",
+    "b": "strong",
+    "s": "del",
+    "strike": "del",
 }
 # Left to itself, the converter writes all of a page's emphasis as HTML if any has a letter such as é.
 _MARKS = {"em": ("*", "*"), "strong": ("**", "**"), "del": ("~~", "~~"), "rt": ("(", ")")}

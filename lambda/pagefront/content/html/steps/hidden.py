@@ -4,22 +4,24 @@ What a visitor can open stays: tabs, accordions, and the content that React stre
 """
 
 import re
-from collections.abc import Container
+from collections.abc import Container, Iterable
 
 from turbohtml import Comment, Element
 
 from pagefront.content.hiding import HIDING_STYLE, SHOWING_CLASS
-from pagefront.content.html import tree
+from pagefront.content.html import themes, tree
 from pagefront.content.html.themes import Role, selector
 
 _NEVER_SHOWN = (
     "template, noscript, canvas, iframe, object, embed, audio, video, dialog, rp, datalist, select, "
-    '*:is(pre, code) :is([popover], [class*="popup"], [class*="tooltiptext"], [class*="tooltip-text"]), '
+    ':is(pre, code) :is([popover], [class*="popup"], [class*="tooltiptext"], [class*="tooltip-text"]), '
     f'textarea, [role="tooltip"], [data-pagefind-ignore]:not({selector(Role.FILE_TREE)})'
 )
 _HIDDEN = '[hidden]:not([hidden="until-found" i])'
 _STYLED = '[style]:is([style*="none" i], [style*="visibility" i])'
 _UNSPOKEN = f'[aria-hidden="true" i]:not({selector(Role.CALLOUT_TITLE)})'
+# An <input> has no text, and tells later steps what its label is for.
+_NEVER_HIDDEN = selector(Role.FOLDED, "input")
 _REACT_MOVE = re.compile(r"""\$R([CRS])\(\s*["']([^"']+)["']\s*,\s*["']([^"']+)["']""")
 # React sends a slow page's <head> tags late, in a hidden element. A robots tag counts wherever it is.
 _LATE_HEAD = 'body > div[hidden] > :is(title, meta[name], meta[property], link), meta[name="robots" i]'
@@ -67,20 +69,16 @@ def remove_hidden(
         (tree.page_of(body).select_one("head") or body).append(tag)
     exempt = set(body.select(content) if content else ())
 
-    def below(css: str) -> list[Element]:
-        return [node for node in body.select(css) if node not in exempt]
+    def hideable(nodes: Iterable[Element]) -> set[Element]:
+        return {node for node in nodes if not node.matches(_NEVER_HIDDEN)} - exempt
 
-    def found(css: str) -> list[Element]:
-        # An <input> has no text, and tells later steps what its label is for.
-        return below(f"{css}:not(input, {selector(Role.FOLDED)})")
-
-    styled = (node for node in found(_STYLED) if HIDING_STYLE.search(tree.attribute(node, "style")))
-    classed = found(selector(Role.HIDING_CLASS))
+    styled = [node for node in body.select(_STYLED) if HIDING_STYLE.search(tree.attribute(node, "style"))]
+    classed = themes.find(body, Role.HIDING_CLASS)
     classed = [node for node in classed if not SHOWING_CLASS.search(tree.attribute(node, "class"))]
-    unseen = {*found(_HIDDEN), *styled, *classed}
-    closed = {*unseen, *found(_UNSPOKEN)}
+    unseen = hideable([*body.select(_HIDDEN), *styled, *classed])
+    closed = unseen | hideable(body.select(_UNSPOKEN))
     _open_what_visitors_can(body, closed, tab_of)
-    for node in (*ignored, *below(f":is({_NEVER_SHOWN})")):
+    for node in (*ignored, *(set(body.select(_NEVER_SHOWN)) - exempt)):
         node.extract()
     for node in closed:
         if node not in unseen and node.tag in ("a", "i", "span", "svg"):

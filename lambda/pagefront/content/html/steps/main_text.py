@@ -5,7 +5,7 @@ from itertools import filterfalse
 
 from turbohtml import Element, Text
 
-from pagefront.content.html import tree
+from pagefront.content.html import themes, tree
 from pagefront.content.html.themes import Role, selector
 
 _MARKED = "[data-pagefind-body]"
@@ -74,12 +74,12 @@ def remove_chrome(root: Element) -> list[str]:
         is_alone = cell and _length(cell) == _length(icon)
         if (is_spoken or is_alone) and (name := _icon_name(icon)):
             tree.replace(icon, name)
-    for line in root.select(selector(Role.OWN_LINE, f"{tree.HEADINGS} > code + span")):
+    for line in themes.find(root, Role.OWN_LINE, f"{tree.HEADINGS} > code + span"):
         line.insert_before(Text(" "))
     controls = filterfalse(_is_part_of_the_text, root.select(_BUTTONS))
     numbers = filter(_is_line_number, root.select('pre [style*="user-select" i]'))
     for node in [
-        *root.select(selector(Role.CHROME, _NEVER_TEXT, _AROUND_THE_TEXT)),
+        *themes.find(root, Role.CHROME, _NEVER_TEXT, _AROUND_THE_TEXT),
         *controls,
         *numbers,
     ]:
