@@ -123,8 +123,13 @@ def test_on_a_site_with_a_url_only_generated_pages_are_readable(build):
     assert shown(site, "/api/x.md").css_first("h1").text() == "Read x"
 
 
-def test_a_page_that_is_too_deep_to_render_is_plain_text(build):
-    reply = build({"a.md": "<div>" * 600 + "Text."}).get("/a.md", accept=BROWSER)
+def test_a_page_of_thousands_of_open_tags_shows_its_text_and_runs_nothing(build):
+    page = shown(build({"a.md": "<div>" * 5000 + "<script>x()</script><p onclick=x>Text."}), "/a.md")
+    assert "Text." in page.text() and not page.css("script, [onclick]")
+
+
+def test_a_page_that_is_too_large_to_render_is_plain_text(build):
+    reply = build({"a.md": "Some words.\n\n" * 90_000 + "Text."}).get("/a.md", accept=BROWSER)
     assert (reply.headers["content-type"], reply.text[-6:]) == ("text/plain; charset=utf-8", "Text.\n")
 
 
