@@ -19,7 +19,7 @@ from pagefront.content.text.links import MARK
 MIN_PAGES = 10  # Fewer may be alike by chance.
 
 _MAX_DEPTH = 16  # Paragraphs and lists from either end.
-_OWN_LINK = re.compile(rf"(?<!!)\[((?>[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\({MARK}([^{MARK}]*){MARK}\)")
+_OWN_LINK = re.compile(rf"(?<!!)\[((?>[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]\({MARK}([^{MARK}]*){MARK}\)")
 _TARGET = re.compile(r"\]\([^)\n]*+\)")
 # The time in a line such as "Generated at 19:47:30" changes while a site is being built.
 _NOT_COMPARED = re.compile(r"\d\d:\d\d(?::\d\d)?|[^\w\0]+")
@@ -127,6 +127,8 @@ def _pieces(markdown: str) -> list[str]:
         return [markdown.strip()]
     markdown = markdown[:20_000]
     parts = [markdown] if markdown.startswith("#") or MARK not in markdown else _OWN_LINK.split(markdown)
+    if len(unlinked := "".join(parts[::3]).strip()) > _MAX_LINE and "\n" not in unlinked:
+        return [unlinked]
     links = list(zip(parts[1::3], parts[2::3], strict=True))
     labels = _NOT_COMPARED.sub("", _TARGET.sub("]", "\0".join(parts[::3]))).split("\0")[:200]
     labels = list(dict.fromkeys(label for label in labels if label and not (links and label.isdigit())))

@@ -44,7 +44,7 @@ _LINKS_HOME = 'link:is([rel~="canonical" i], [rel~="alternate" i], [rel~="icon" 
 _NAMED_LIST_SHARE = 0.5
 _LIST_SHARE = 0.85
 
-_LINK = re.compile(r"\[((?>[^\[\]\n]|\[[^\[\]\n]*+\])*+)\]\(([^\s)]*+)\)?")
+_LINK = re.compile(r"\[((?>[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]\(([^\s)]*+)\)?")
 # An entry in an index of names is a link to a place inside a page, with at most the name before it.
 _ENTRY = re.compile(
     rf"(?:[-*#]++ ?+[^\s\[]+ ?[:,] |[-*|>#:, ]*+)\[[^\n\]]++\]\({MARK}([^#{MARK}]++#[^{MARK}]++)"
@@ -133,10 +133,10 @@ def is_all_code(page: Document) -> bool:
 
 
 def _is_nearly_all_links(lines: list[str], path: str, root: Element) -> bool:
-    links = [] if _has_prose(lines) else [link for line in lines for link in _LINK.findall(line)]
+    links = [] if _has_prose(lines) else _LINK.findall(text := "\n".join(lines))
     if len(links) < _MIN_LINKS:
         return False
-    letters = _letters("".join(text for text, _ in links)) + sum(map(_unlinked_letters, lines))
+    letters = _letters("".join(text for text, _ in links)) + _unlinked_letters(text)
     hosts, here = _own_hosts(root), (f"{MARK}#", f"{MARK}@/{quote(path)}#")
     inward = [(text, url) for text, url in links if url.startswith(MARK) or host_of(url) in hosts]
     # An index links to its own letters too, but a page that only links to itself is no index.

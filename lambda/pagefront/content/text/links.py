@@ -10,14 +10,14 @@ from collections.abc import Mapping
 MARK = "\0"
 
 _NAVIGATION = re.compile(
-    rf"^[ \t]*+(?:[-+*]|\d+\.) \[[^\n{MARK}]*+{MARK}[^{MARK}]*+{MARK}\)[ \t]*$", re.MULTILINE
+    rf"\n[ \t]*+(?:[-+*]|\d+\.) \[[^\n{MARK}]*+{MARK}[^{MARK}]*+{MARK}\)[ \t]*$", re.MULTILINE
 )
 
 
 def without_navigation(text: str) -> str:
     """Drops a list of bare links into the site. Its words describe other pages, which have the answer."""
-    rest, count = _NAVIGATION.subn("", text) if MARK in text else (text, 0)
-    return rest if count >= 3 else text
+    rest, count = _NAVIGATION.subn("\n", f"\n{text}") if MARK in text else (text, 0)
+    return rest[1:] if count >= 3 else text
 
 
 def links_in(text: str) -> list[str]:

@@ -95,7 +95,7 @@ def remove_chrome(root: Element) -> list[str]:
     sources = []
     for link in root.select("a[href]"):
         text, url = link.text, tree.attribute(link, "href")
-        if is_source := _SOURCE_LINK.fullmatch(text) or _LINE_OF_CODE.search(url):
+        if is_source := ("rc" in text.lower() and _SOURCE_LINK.fullmatch(text)) or _LINE_OF_CODE.search(url):
             sources.append(url.partition("#")[0])
         is_button = is_source and _SOURCE_BUTTON.fullmatch(text) and re.search("src|source", url)
         if is_button or (_MARKS.fullmatch(text) and not link.select_one("img, code")):
