@@ -6,6 +6,7 @@ A definition is a label on its passage. Names keep their case, which tells `time
 import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
+from functools import lru_cache
 from itertools import islice
 
 _MAX_NAME = 80
@@ -25,7 +26,7 @@ _AFTER_NAME = re.compile(r"[(<\[{=]|:(?:\s|$)|\s(?:::|[-–—])\s")
 _ALTERNATIVES = re.compile(r",|\s(?:or|[/|])\s")
 _CALLED = re.compile(r"([\w.:]+)(?:<[^()]{0,100}>)?(\s?)\(")
 _MEMBER_MARK = re.compile(r"(?<=\w)(?:::|#)(?=\w)")
-_CODE_LIKE = re.compile(r"^[^\w\s]|_|\w[.:#]+\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d")
+_CODE_LIKE = re.compile(r"^[^\w\s]|\w[.:#]+\w|[a-z][A-Z]|[A-Z]{2}[a-z]{2}|[A-Za-z]\d")
 # A table's first cell, code that opens a list item, or a term in bold or as code, alone or before a gloss.
 _ROW = re.compile(
     r"\n[ >]{0,12}+(?:\|(?P<cell>[^|\n]{1,300}+)\|"
@@ -56,7 +57,7 @@ def definition_label(name: str, tier: Tier) -> str:
 
 def looks_like_code(word: str) -> bool:
     """Whether a word could not be prose, as `pool_size`, `--watch` and `catalogMode` could not."""
-    return bool(_CODE_LIKE.search(word))
+    return "_" in word or bool(_CODE_LIKE.search(word))
 
 
 def bare_name(word: str) -> str:
@@ -85,12 +86,15 @@ def heading_definitions(heading: str, anchor: str, owners: Iterable[str]) -> dic
 def row_definitions(markdown: str) -> dict[str, Tier]:
     names: dict[str, Tier] = {}
     for row in islice(_ROW.finditer(f"\n{markdown}"), _MAX_ROWS):
-        term = row["cell"] or row["item"] or row["term"]
-        for name in _sole_names(_ROW_MARKUP.sub("", term)):
-            if "`" in term or _is_typed_as_code(name):
-                names[name] = Tier.LISTED
+        for name in _listed_names(row["cell"] or row["item"] or row["term"]):
+            names[name] = Tier.LISTED
     prototypes = _PROTOTYPE.findall(markdown)[:_MAX_ROWS] if ");" in markdown else ()
     return names | dict.fromkeys(prototypes, Tier.MEMBER)
+
+
+@lru_cache(4096)  # A manual lists the same parameters again and again.
+def _listed_names(term: str) -> list[str]:
+    return [name for name in _sole_names(_ROW_MARKUP.sub("", term)) if "`" in term or _is_typed_as_code(name)]
 
 
 def labels_for(names: dict[str, Tier]) -> list[str]:

@@ -68,7 +68,7 @@ def _decoded(data: bytes) -> str:
         line = data.count(b"\n", 0, error.start) + 1
         advice = "Save the file as UTF-8, or name its charset in a <meta> tag in its first 1,024 bytes."
         raise ContentError(f"Not UTF-8 (byte 0x{error.object[error.start]:02x}). {advice}", line) from None
-    if "\0" in text and "<\0" in text:
+    if b"\0" in data and "<\0" in text:
         raise ContentError("Not UTF-8 text: it has NUL bytes, as UTF-16 does. Save the file as UTF-8.")
     return text
 

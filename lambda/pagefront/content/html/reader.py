@@ -12,7 +12,7 @@ from urllib.parse import quote, urljoin
 from turbohtml import Element
 
 from pagefront.content.document import Document, Notes, Reading, SourceFile
-from pagefront.content.html import metadata, non_pages, tree
+from pagefront.content.html import metadata, non_pages, themes, tree
 from pagefront.content.html.addresses import Folder, host_of
 from pagefront.content.html.frame import Edges
 from pagefront.content.html.parsing import parse, without_colours
@@ -67,7 +67,7 @@ def read_html(file: SourceFile, site: Site) -> Reading:
             return Reading(notes=Notes(skipped="a redirect", facts=HtmlFacts(redirect=link)))
     if (body := tree.body_of(page)) is None:
         return Reading(notes=Notes(skipped="a set of frames"))
-    if tree.first(page, selector(Role.NOT_A_PAGE)):
+    if page.matches(selector(Role.NOT_A_PAGE)) or themes.find(page, Role.NOT_A_PAGE):
         return Reading(notes=Notes(skipped=non_pages.LIST_OF_PAGES))
     hidden.place_streamed_content(body)
     tab_of = pair_tabs(body)

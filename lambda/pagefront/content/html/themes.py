@@ -22,6 +22,7 @@ class Role(Enum):
     TAB_BAR = auto()  # Holds the labels of the panels that follow it.
     TAB_PANEL = auto()
     FOLDED = auto()  # Hidden until it is clicked, or the button that does that.
+    HOVER_TEXT = auto()  # Shown only while the pointer is on a piece of code.
     CALLOUT = auto()
     CALLOUT_TITLE = auto()
     CODE_LINE = auto()  # A line of code that only a style sheet ends.
@@ -88,6 +89,9 @@ THEMES = [
     ("Starlight", Role.FILE_TREE, "starlight-file-tree"),
     ("Starlight", Role.UNLISTED, ".main-pane > main:not([data-pagefind-body])"),
     ("Tailwind", Role.HIDING_CLASS, r".hidden, .\!hidden, .hidden\!, .invisible, .sr-only:not(td *)"),
+    ("Twoslash, tooltips", Role.HOVER_TEXT, ':is(pre, code) [class*="popup"]'),
+    ("Twoslash, tooltips", Role.HOVER_TEXT, ':is(pre, code) [class*="tooltiptext"]'),
+    ("Twoslash, tooltips", Role.HOVER_TEXT, ':is(pre, code) [class*="tooltip-text"]'),
     ("VitePress", Role.CALLOUT, "div.custom-block"),
     ("VitePress", Role.CALLOUT_TITLE, ".custom-block-title"),
     ("VitePress", Role.CHROME, 'div[class*="language-"] > span.lang, .line-numbers-wrapper'),
@@ -98,8 +102,9 @@ THEMES = [
     ("WordPress", Role.HIDING_CLASS, ".screen-reader-text"),
 ]  # fmt: skip
 
-_ONE_OF_A_LIST = re.compile(r"(?:\([^()]*\)|[^,])+")
-_CLASS_OR_CONDITION = re.compile(r"\.((?:[\w-]|\\\W)+)|\([^()]*\)|\[[^\]]*\]")
+_INNER_LIST = re.compile(r"\([^()]*\)")
+_ONE_OF_A_LIST = re.compile(rf"(?:{_INNER_LIST.pattern}|[^,])+")
+_CLASS = re.compile(r'\.(?P<name>(?:[\w-]|\\\W)+)(?![^\[]*\])|\[class\*="(?P<piece>[\w-]+)"')
 
 
 @cache
@@ -111,21 +116,23 @@ def selector(part: Role, *standard: str) -> str:
 def find(node: Element, part: Role, *standard: str) -> list[Element]:
     """Returns what `selector` matches inside the node, sooner: other themes' classes are not looked for."""
     classes = _classes_of(tree.page_of(node))
-    possible = [*standard, *(css for css, needed in _rules(part) if needed <= classes)]
+    possible = [*standard, *(css for css, needed in _rules(part) if needed in classes)]
     return node.select(", ".join(possible)) if possible else []
 
 
 @cache
-def _rules(part: Role) -> list[tuple[str, set[str]]]:
-    """Returns each of the part's selectors, and the classes without which it matches nothing."""
-    rules = (rule for _, kind, css in THEMES if kind is part for rule in _ONE_OF_A_LIST.findall(css))
-    return [
-        (rule, {name.replace("\\", "") for name in _CLASS_OR_CONDITION.findall(rule.lower()) if name})
-        for rule in rules
-    ]
+def _rules(part: Role) -> list[tuple[str, str]]:
+    """Returns each of the part's selectors, with a class, or a piece of one, that it cannot match without."""
+    rules = []
+    for rule in _ONE_OF_A_LIST.findall(", ".join(css for _, kind, css in THEMES if kind is part)):
+        found = _CLASS.search(_INNER_LIST.sub("", rule.lower()))
+        needed = "" if not found else found["piece"] or f" {found['name']} ".replace("\\", "")
+        rules.append((rule, needed))
+    return rules
 
 
 @lru_cache(1)  # Pages are read one after another.
-def _classes_of(page: Element) -> set[str]:
-    """In lower case, since a page with no doctype ignores the case of classes."""
-    return set(" ".join(map(str, set(page.xpath_iter("//@class")))).lower().split())
+def _classes_of(page: Element) -> str:
+    """Returns them between spaces, and in lower case, since a page with no doctype ignores their case."""
+    values = {str(value) for value in set(page.xpath_iter("//@class"))}
+    return f" {' '.join(set(' '.join(values).lower().split()))} "

@@ -19,6 +19,7 @@ from pagefront.release.store import Entry
 T = TypeVar("T")
 
 _SCHEMA = """
+PRAGMA page_size = 16384;
 PRAGMA journal_mode = OFF;
 PRAGMA synchronous = OFF;
 PRAGMA secure_delete = ON;
@@ -37,7 +38,7 @@ class PackedBody(NamedTuple):
 
 
 def pack(value: object) -> bytes:
-    return isal_zlib.compress(value if isinstance(value, bytes) else msgpack.encode(value), 1)
+    return isal_zlib.compress(value if isinstance(value, bytes) else msgpack.encode(value), 0)
 
 
 def unpack(packed: bytes, kind: type[T]) -> T:

@@ -47,6 +47,8 @@ class Conversion:
 
     def _restored(self, text: str) -> str:
         """Returns the text with its formulas and links put back."""
+        if _INLINE not in text:
+            return text
         pieces = _INLINE_TOKEN.split(text)
         pieces[1::2] = [self._held[int(number)] for number in pieces[1::2]]
         if sum(map(len, pieces)) > MAX_FILE_BYTES:  # A link is held once, however often it occurs.
@@ -98,13 +100,15 @@ class Conversion:
         lines: list[str] = []
         headings, blocks = [], Blocks()
         position, after_blank = 0, True
-        for line in markdown.strip("\n").split("\n") if markdown.strip() else ():
+        for line in markdown.rstrip().split("\n"):
+            if not line.strip(" >"):
+                # A paragraph of spaces leaves several blank lines.
+                if lines and lines[-1] != (line := f"{line.rstrip()}\n"):
+                    lines.append(line)
+                    position, after_blank = position + len(line), True
+                continue
             token = _BLOCK_TOKEN.search(line) if _END in line else None
-            if is_blank := not line.strip(" >"):
-                line = line.rstrip()
-                if lines[-1:] in ([], [f"{line}\n"]):  # A paragraph of spaces leaves several.
-                    continue
-            if not is_blank and (after_blank or token or _LIST_ITEM.match(line)):
+            if after_blank or token or _LIST_ITEM.match(line):
                 blocks.starts.append(position)
             if token and token[1] == _CODE:
                 line = self._with_code(line)
@@ -114,7 +118,7 @@ class Conversion:
                 headings.append(heading._replace(start=position, text=self._restored(heading.text)))
                 line = _BLOCK_TOKEN.sub("", line).rstrip()
             lines.append(f"{line}\n")
-            position, after_blank = position + len(line) + 1, is_blank
+            position, after_blank = position + len(line) + 1, False
         return "".join(lines), headings, blocks
 
     def _with_code(self, line: str) -> str:

@@ -14,6 +14,7 @@ _CODE_OR_ESCAPE = re.compile(
     | (?P<harmless>\\\\(?=[^!-/:-@\[-`{-~])) | \\\\""",
     re.VERBOSE,
 )
+_INSIDE_A_WORD = re.compile(r"\\(?<=[^\W_]\\)_(?!\\_)")  # The commonest by far, so it goes first.
 _BRACKETS = re.compile(r"\\\[((?>[^\\]++|\\[^\[\]])*+)\\\](?![(:])")
 _MAX_NESTED_BRACKETS = 4
 # A run of marks is emphasis only if its like follows. The marks that open a block need a space after them.
@@ -30,7 +31,9 @@ def without_needless_escapes(markdown: str) -> str:
 
 
 def _as_typed(line: str) -> str:
-    line = _CODE_OR_ESCAPE.sub(_set_aside, line)
+    if "`" in line or "&" in line or "\\\\" in line:
+        line = _CODE_OR_ESCAPE.sub(_set_aside, line)
+    line = _INSIDE_A_WORD.sub("_", line)
     for _ in range(min(line.count("\\["), _MAX_NESTED_BRACKETS)):
         line = _BRACKETS.sub(r"[\1]", line)
     return _MARKS.sub(_escape_if_markup, line).replace(_KEPT, "\\")

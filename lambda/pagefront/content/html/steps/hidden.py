@@ -14,8 +14,8 @@ from pagefront.content.html.themes import Role, selector
 
 _NEVER_SHOWN = (
     "template, noscript, canvas, iframe, object, embed, audio, video, dialog, rp, datalist, select, "
-    ':is(pre, code) :is([popover], [class*="popup"], [class*="tooltiptext"], [class*="tooltip-text"]), '
-    f'textarea, [role="tooltip"], [data-pagefind-ignore]:not({selector(Role.FILE_TREE)})'
+    'textarea, :is(pre, code) [popover], [role="tooltip"], '
+    f"[data-pagefind-ignore]:not({selector(Role.FILE_TREE)})"
 )
 _HIDDEN = '[hidden]:not([hidden="until-found" i])'
 _STYLED = '[style]:is([style*="none" i], [style*="visibility" i])'
@@ -78,7 +78,7 @@ def remove_hidden(
     unseen = hideable([*body.select(_HIDDEN), *styled, *classed])
     closed = unseen | hideable(body.select(_UNSPOKEN))
     _open_what_visitors_can(body, closed, tab_of)
-    for node in (*ignored, *(set(body.select(_NEVER_SHOWN)) - exempt)):
+    for node in (*ignored, *(set(themes.find(body, Role.HOVER_TEXT, _NEVER_SHOWN)) - exempt)):
         node.extract()
     for node in closed:
         if node not in unseen and node.tag in ("a", "i", "span", "svg"):

@@ -5,25 +5,25 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
-from pagefront.content.html import tree
+from pagefront.content.html import themes, tree
 from pagefront.content.html.themes import Role, selector
 
-_BARS = selector(Role.TAB_BAR, '[role="tablist"]')
-_PANELS = selector(Role.TAB_PANEL, '[role="tabpanel"]')
+_BARS = Role.TAB_BAR, '[role="tablist"]'
+_PANELS = Role.TAB_PANEL, '[role="tabpanel"]'
 
 
 def pair_tabs(body: Element) -> dict[Element, Element]:
     """Returns each panel's tab, by the panel. Call it while none of either has been removed."""
-    if not (panels := body.select(_PANELS)):
+    if not (panels := themes.find(body, *_PANELS)):
         return {}
     keys = set(panels)
-    bars = set(body.select(_BARS))
+    bars = set(themes.find(body, *_BARS))
     by_name: dict[tuple[str, str | None], Element] = {}
     in_turn: dict[
         Element, Iterator[Element]
     ] = {}  # The tabs of the latest bar, by the panel that it is inside.
     tab_of = {}
-    for node in body.select(f":is({_BARS}, {_PANELS})"):
+    for node in body.select(f"{selector(*_BARS)}, {selector(*_PANELS)}"):
         outer = next((above for above in tree.ancestors(node) if above in keys), body)
         if node in bars:
             in_turn[outer] = iter(tabs := _tabs(node))
@@ -40,9 +40,9 @@ def pair_tabs(body: Element) -> dict[Element, Element]:
 
 
 def unfold_tabs(root: Element, tab_of: dict[Element, Element]) -> None:
-    bars = root.select(_BARS)
+    bars = themes.find(root, *_BARS)
     tabs = {tab for bar in bars for tab in _tabs(bar)}
-    for panel in root.select(_PANELS) if tab_of else ():
+    for panel in root.select(selector(*_PANELS)) if tab_of else ():
         shown, tab = _shown(panel), tab_of.get(panel, root)
         if tab in tabs and (tree.has_text(shown) or shown.select_one("img")):
             shown.insert_before(_label(tab))
