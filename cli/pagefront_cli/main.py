@@ -1,5 +1,7 @@
 """The command line. Each command imports its module when it runs, so that --help is quick."""
 
+import atexit
+import gc
 import re
 import sys
 from collections.abc import Callable
@@ -64,6 +66,7 @@ def _stack_options(command: F) -> F:
 @click.version_option(__version__, prog_name="pagefront")
 def main() -> None:
     """Serve a static site, built or as markdown, and its Agent Skills as an MCP server."""
+    atexit.register(gc.freeze)  # Else Python spends a tenth of a second on garbage as the command ends.
 
 
 @main.command()

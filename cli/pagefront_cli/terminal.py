@@ -8,8 +8,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
 from pagefront.content.problems import Problem
 from pagefront.publish.live.decision import Changes
@@ -77,6 +75,9 @@ def build_progress() -> Iterator[read.Progress]:
 
         yield print_line
         return
+    from rich.console import Console  # Here, since a log needs no bar, and it is slow to import.
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn())
     with Progress(*columns, console=Console(stderr=True), transient=True) as bar:
         task = bar.add_task("Listing", total=None)

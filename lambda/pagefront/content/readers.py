@@ -11,7 +11,6 @@ from pagefront.content.html.parsing import MAX_HTML_BYTES
 from pagefront.content.html.reader import HtmlFacts, read_html
 from pagefront.content.markdown.reader import MarkdownFacts, read_for_its_section, read_markdown
 from pagefront.content.markdown.switches import may_hide
-from pagefront.content.openapi.reader import read_openapi
 from pagefront.content.site import Site
 from pagefront.content.text.decoding import MAX_FILE_BYTES
 
@@ -29,6 +28,12 @@ class Reader(NamedTuple):
     facts_in_doubt: Callable[[bytes], object] = lambda data: None
 
 
+def _read_openapi(file: SourceFile, site: Site) -> Reading:
+    from pagefront.content.openapi.reader import read_openapi  # Here, so that other builds start sooner.
+
+    return read_openapi(file, site)
+
+
 MARKDOWN = Reader(
     "markdown",
     read_markdown,
@@ -40,4 +45,4 @@ LONE_TWIN = MARKDOWN._replace(name="lone twin", read=partial(read_markdown, trus
 SECTION = MARKDOWN._replace(name="section", read=read_for_its_section)
 HTML = Reader("html", read_html, lambda site: (site.language, site.html), MAX_HTML_BYTES, HtmlFacts)
 CRAWL_FILE = Reader("crawl file", read_crawl_file, lambda site: None, MAX_CRAWL_FILE_BYTES, CrawlFacts)
-OPENAPI = Reader("openapi", read_openapi, lambda site: site.language, MAX_STRUCTURED_BYTES)
+OPENAPI = Reader("openapi", _read_openapi, lambda site: site.language, MAX_STRUCTURED_BYTES)
