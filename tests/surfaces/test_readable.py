@@ -123,6 +123,14 @@ def test_on_a_site_with_a_url_only_generated_pages_are_readable(build):
     assert shown(site, "/api/x.md").css_first("h1").text() == "Read x"
 
 
+def test_a_long_page_which_the_build_renders_has_what_a_short_one_has(build):
+    filler = "\n\nSome words." * 6000
+    site = build({"short.md": HEADINGS, "long.md": HEADINGS + filler})
+    short, long = (shown(site, f"/{name}.md").css_first("article").html for name in ("short", "long"))
+    assert long.count("<p>Some words.</p>") == 6000
+    assert long.replace("<p>Some words.</p>\n", "").replace("long.md", "short.md") == short
+
+
 def test_a_page_of_thousands_of_open_tags_shows_its_text_and_runs_nothing(build):
     page = shown(build({"a.md": "<div>" * 5000 + "<script>x()</script><p onclick=x>Text."}), "/a.md")
     assert "Text." in page.text() and not page.css("script, [onclick]")

@@ -6,6 +6,8 @@ from urllib.parse import quote
 from pagefront.release.records import PageRecord
 
 MAX_RESULT_BYTES = 40_000  # About 10,000 tokens, past which clients warn of a result or cut it.
+# Of markdown. This much takes a few milliseconds to render for a browser. The build renders a longer page.
+MAX_RENDERED_AT_A_REQUEST = 64 * 1024
 
 
 def cite(page: PageRecord, anchor: str) -> str:

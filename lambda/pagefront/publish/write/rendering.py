@@ -49,7 +49,7 @@ class RenderedPage(NamedTuple):
     digest: str  # Of the page as it is served.
     outline: str  # Its sections, as JSON.
     cuts: str  # Where a long page may be cut, as JSON.
-    html: bytes  # Compressed. Only a page with no human site to be read on has any.
+    html: bytes  # Compressed. Only a long page with no human site to be read on has any.
     names: list[tuple[str, int]]
     passages: PreparedPage
 
@@ -122,7 +122,8 @@ def _rendered(page: PlannedPage, body: Document, urls: Mapping[str, str], site: 
         raise ContentError(_TOO_LARGE)
     sections = _sections(body, offsets)
     is_cited_at_its_mirror = page.url not in (page.address, site.url + page.address)
-    html = is_cited_at_its_mirror and page_html(page.meta.title, markdown, sections)
+    is_slow_to_render = len(markdown) > page_text.MAX_RENDERED_AT_A_REQUEST
+    html = is_cited_at_its_mirror and is_slow_to_render and page_html(page.meta.title, markdown, sections)
     entries = _index_entries(page, body, passages, site)
     shown = (_shown(passage, markdown, offsets, urls) for passage in passages)
     is_long = len(markdown) > page_text.MAX_RESULT_BYTES // 4

@@ -11,7 +11,9 @@ from string import Template
 from pagefront.protocol import routes
 from pagefront.protocol.http import Response
 from pagefront.protocol.policy import LEGACY, MODERN
+from pagefront.release.reader import Release
 from pagefront.release.records import PageRecord, mirror_url
+from pagefront.render.page_text import MAX_RENDERED_AT_A_REQUEST
 from pagefront.surfaces.tools.arguments import MAX_TEXT_CHARACTERS
 from pagefront.surfaces.view import View
 from pagefront.surfaces.web.asked import without_dead_links
@@ -45,21 +47,30 @@ def respond(title: str, body: str, *, head: str = "", script: str = "") -> Respo
 
 
 def readable_page(view: View, page: PageRecord) -> Response | None:
-    """Returns the page as the build rendered it for a browser, or None if the build did not."""
+    """Returns the page for a browser, or None if it has a human site or is too large."""
     release = view.release
-    place = release.catalog.readable(page) if release.manifest.format > 1 else None
-    if place is None:
+    if (text := _readable_text(release, page)) is None:
         return None
     body = template("readable.html").substitute(
         masthead=masthead(view),
         facts=facts(page),
         language=language_attributes(page.language),
-        text=without_dead_links(view, zlib.decompress(release.read(*place)).decode()),
+        text=without_dead_links(view, text),
         footer=footer(view),
     )
     head = f'<link rel="alternate" type="text/markdown" href="{escape(mirror_url(view.base_url, page.id))}">'
     is_listed = page.number < release.manifest.pages
     return respond(page.title, body, head=head + ("" if is_listed else NO_INDEX))
+
+
+def _readable_text(release: Release, page: PageRecord) -> str | None:
+    if release.manifest.format > 1 and (place := release.catalog.readable(page)):
+        return zlib.decompress(release.read(*place)).decode()
+    if page.length > MAX_RENDERED_AT_A_REQUEST or not page.url.endswith(mirror_url("", page.id)):
+        return None
+    from pagefront.render.safe_html import page_html  # Here, to spare other requests the renderer.
+
+    return page_html(page.title, release.read(page.start, page.length), release.catalog.sections(page))
 
 
 def deprecation(view: View) -> Response:
