@@ -14,6 +14,11 @@ TAB_BAR = '<p role="tablist"><a role="tab">A</a><a role="tab">B</a></p>'
 CASES = {
     "a main in a hidden element": ("<p>Soon.</p><div hidden><main>x</main></div>", "Soon."),
     "a main styled away": ('<p>Soon.</p><main style="display:none">x</main>', "Soon."),
+    "a class in another case": ('<p>Soon.</p><p class="\tSR-Only">x</p>', "Soon."),
+    "tags in a template": (
+        '<p>Soon.</p><template><meta http-equiv="refresh" content="0; url=/x"><main>x</main></template>',
+        "Soon.",
+    ),
     "a hidden article": ("<p>Soon.</p><article hidden><h1>x</h1></article>", "Soon."),
     "an ignored article": (
         "<p>Soon.</p><div data-pagefind-ignore><article><h1>x</h1></article></div>",

@@ -203,6 +203,10 @@ def test_files_with_nothing_of_their_own_are_skipped_with_the_reason(built):
         "tags/sea/index.html": ("list of other", page('<h1>Sea</h1><ul><li><a href="/a/">A post</a></ul>')),
         "blog/page/2/index.html": ("list of other", page("More")),
         "blog/index.html": ("list of other", page(f"<h1>Blog</h1>{teasers}")),
+        "cards.html": (
+            "list of other",
+            page("".join(f'<a href="/{n}/"><h3>Post {n}</h3><p>Its summary.</p></a>' for n in range(3))),
+        ),
         "tags/moon/index.html": (
             "list of other",
             page(

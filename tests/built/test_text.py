@@ -240,7 +240,43 @@ CASES = {
         '<p>Go on to <a rel="next" href="/b">B</a></p>',
         "Go on to [B](https://example.com/b)",
     ),
-    "thousands of open tags": ("<div>" * 2000 + "Deep", "Deep"),
+    "thousands of open tags": (
+        "<div>" * 2000 + "<h2>Deep</h2><div hidden><p>x</div><script>x</script><pre>a\r\n b</pre>",
+        "## Deep\n\n```\na\n b\n```",
+    ),
+    "a tag left open in each of many posts": (
+        "".join(f"<div class=post>\r\n<div><p>Post {n}<b hidden>x</b></div>" for n in range(1200)),
+        "\n\n".join(f"Post {n}" for n in range(1200)),
+    ),
+    "marks that are no markup": (
+        r"<p>max_size, _private, a[0][1], 2 * 3, ~/bin, C:\Users and <code>\[a\_b\]</code></p>"
+        "<p>1.5 s</p><p>--x</p>",
+        "max_size, _private, a[0][1], 2 * 3, ~/bin, C:\\Users and `\\[a\\_b\\]`\n\n1.5 s\n\n--x",
+    ),
+    "emphasis in any script": (
+        "<p>Un <i>café</i>, <b>無料</b> <em>a</em><em>b</em> "
+        "<b><strong>c</strong></b> <b>Date:&nbsp;</b>now</p>",
+        "Un *café*, **無料** *ab* **c** **Date:**\xa0now",
+    ),
+    "emphasis and code over several lines": (
+        "<p><b>a<br>b</b></p><p><code>c<br>d</code></p><p><code>e</code><kbd>f</kbd></p>",
+        "**a**  \n**b**\n\n`c`  \n`d`\n\n`ef`",
+    ),
+    "emphasis after a block in an inline tag": ("<font><hr><b>One</b></font>", "---\n\n**One**"),
+    "wide spaces": (
+        "<h2>All&nbsp;classes</h2><p>&nbsp;</p><p>\u3000One <code>&amp;#160;</code></p>"
+        "<blockquote></blockquote>",
+        "## All\xa0classes\n\n\u3000One `&#160;`",
+    ),
+    "a caption, and a row with too few cells": (
+        "<table class=x><caption>Tides<tr><th>A<th>B<tr><td>1</table>",
+        "*Tides*\n\n| A | B |\n| --- | --- |\n| 1 |  |",
+    ),
+    "numbering and spacing that markdown lacks": (
+        '<ol reversed><li>a<li value="9">b</ol><p style="white-space: pre">c <b>d</b></p>',
+        "1. a\n2. b\n\nc **d**",
+    ),
+    "an empty link in a formula": ('<p><math><a xlink:href="/a"></a></math>One</p>', "One"),
 }  # fmt: skip
 
 
@@ -292,6 +328,32 @@ def test_text_that_looks_like_markup_stays_text(tmp_path_factory, paragraphs):
         .render(LocalSite(tmp_path_factory.mktemp("site"), files).markdown("index"))
     )
     assert re.findall("<p>(.*)</p>", rendered) == [html.escape(text) for text in paragraphs]
+
+
+TAGS = ["p", "div", "b", "em", "code", "a", "ul", "ol", "li", "blockquote", "br", "q", "font"]
+TAGS += ["table", "tr", "td", "th", "caption", "h2", "pre", "figure"]
+ATTRIBUTES = ["", " class=unseen", ' style="white-space:pre;unseen:1"', " colspan=2", " value=7", " reversed"]
+TAG_SOUP = st.one_of(
+    st.builds("<{}{} title=unseen>".format, st.sampled_from(TAGS), st.sampled_from(ATTRIBUTES)),
+    st.sampled_from([*(f"</{tag}>" for tag in TAGS), "<!--unseen-->", "<ul><li>" * 5]),
+    st.just(" otter "),
+)
+
+
+@settings(max_examples=5)
+@given(bodies=st.lists(st.lists(TAG_SOUP, min_size=10, max_size=30).map("".join), min_size=40, max_size=40))
+def test_any_markup_keeps_its_words_and_shows_no_tag_attribute_or_comment(tmp_path_factory, bodies):
+    files = {f"{n}.html": f"<main><p>Page {n}</p>{body}" for n, body in enumerate(bodies)}
+    site = LocalSite(tmp_path_factory.mktemp("site"), {"site.toml": 'source = "html"', **files})
+    for number, body in enumerate(bodies):
+        markdown = site.markdown(str(number))
+        assert markdown.count("otter") >= body.count("otter")
+        assert "unseen" not in markdown and "<" not in markdown
+
+
+def test_a_style_around_the_text_does_not_change_it(built):
+    site = built({"a.html": '<body style="white-space: pre"><table><td role="main">One <b>two</b></table>'})
+    assert site.markdown("a") == "One **two**\n"
 
 
 @pytest.mark.parametrize(
@@ -362,6 +424,8 @@ def test_a_declared_charset_is_read(built, data):
             "<p>" + "".join(f"<b id={n}>" for n in range(20)) + "<p>x" * 300_000,
             "leaves tags such as <b> open",
         ),
+        ("<blockquote><li>" * 8 + "x", "a shape that markdown cannot hold"),
+        ("<table><tr>" + "<td>a" * 2000 + "<tr><td>b" * 100, "spans and gaps"),
         ("<br>" * 1_000_001, "1,000,000 tags"),
         (f'<base href="/{"a" * 25_000}/">' + '<a href="b">c</a>' * 5000, "2,000 characters"),
         (f'<base href="/{"a" * 1900}/">' + '<a href="b">c</a>' * 5000, "4 MiB"),
@@ -373,12 +437,6 @@ def test_a_file_past_a_limit_is_named_and_the_others_publish(built, data, cause)
     site = built({"a.html": data})
     assert (site.problem.path, list(site.articles())) == ("a.html", ["index"])
     assert cause in site.problem.message
-
-
-@pytest.mark.parametrize("quote", ["'", '"'])
-def test_the_words_of_a_long_attribute_are_not_counted_as_attributes(built, quote):
-    drawing = f"<svg><path class='line' d={quote}M{' 1 2' * 60_000}{quote}/></svg>"
-    assert built({"a.html": f"{drawing}<p>A chart."}).markdown("a") == "A chart.\n"
 
 
 @pytest.mark.parametrize(

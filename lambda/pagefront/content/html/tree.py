@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from turbohtml import Element, Node, Text
 
-HEADINGS = ":is(h1, h2, h3, h4, h5, h6)"
+HEADING_TAGS = ("h1", "h2", "h3", "h4", "h5", "h6")
+HEADINGS = f":is({', '.join(HEADING_TAGS)})"
 # Real pages nest less deeply. One that leaves thousands of tags open must not cost that for each element.
 _MAX_ANCESTORS = 100
 
@@ -49,7 +50,7 @@ def attribute(node: Element, name: str) -> str:
 
 
 def is_heading(node: Node) -> bool:
-    return isinstance(node, Element) and node.tag in ("h1", "h2", "h3", "h4", "h5", "h6")
+    return isinstance(node, Element) and node.tag in HEADING_TAGS
 
 
 def id_of(node: Element) -> str:

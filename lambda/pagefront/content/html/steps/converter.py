@@ -19,17 +19,24 @@ _SYNONYMS = {
     "b": "strong",
     "s": "del",
     "strike": "del",
+    "legend": "div",
 }
 # Left to itself, the converter writes all of a page's emphasis as HTML if any has a letter such as é.
-_MARKS = {"em": ("*", "*"), "strong": ("**", "**"), "del": ("~~", "~~"), "rt": ("(", ")")}
-_BLOCKS = "p, div, ul, ol, li, dl, table, blockquote, pre, hr, h1, h2, h3, h4, h5, h6"
+_MARKS = {"em": ("*", "*"), "strong": ("**", "**"), "del": ("~~", "~~"), "q": ('"', '"'), "rt": ("(", ")")}
+_BLOCKS = (
+    "p, div, li, ul, ol, menu, dl, dt, dd, table, blockquote, hr, h1, h2, h3, h4, h5, h6, "
+    "section, article, aside, header, footer, main, figure, figcaption, details, form, address, center"
+)
+# Inside one of these, the converter would join a block to the emphasis that follows it.
+_INLINE_AROUND_BLOCKS = f":not(a[href], {_BLOCKS}, td, th, tr, thead, tbody, tfoot):has({_BLOCKS})"
 _NESTED_TOO_DEEPLY = ":is(ul, ol, menu, blockquote) " * 9
 _UNWRITABLE_ATTRIBUTES = ("style", "value", "reversed", "colspan", "rowspan")
 _LEFT_AS_HTML = re.compile(rf"(?m)^{CONTAINER_MARKS.pattern}<(?:ul|ol|menu|blockquote|table)[ >]")
-_NUMBERED_SPACES_AT_EDGES = re.compile(r"\A(?:&#\d+; ?)+|(?<!\\)(?:&#\d+; ?)+\Z")
+_SPACE_AS_HTML = re.compile(r"(?m)^(?:&#\d+; ?|<br>)+|(?<!\\)(?:&#\d+; ?|<br>)+(?= *$)")
 
 
 def markdown_of(root: Element) -> str:
+    tree.retag(root, "div")  # It may be a cell, a quotation or code, and only what is in it is converted.
     _simplify_blocks(root)
     _simplify_inline(root)
     converters = {tag: partial(_between, *marks) for tag, marks in _MARKS.items()}
@@ -39,22 +46,24 @@ def markdown_of(root: Element) -> str:
     markdown = root.to_markdown(options)
     if "</" in markdown and _LEFT_AS_HTML.search(markdown):
         raise ContentError("A list, quotation or table has a shape that markdown cannot hold.")
-    return without_needless_escapes(markdown).replace("\xa0", " ")
+    return without_needless_escapes(markdown)
 
 
 def _simplify_blocks(root: Element) -> None:
     for name in _UNWRITABLE_ATTRIBUTES:
         for node in root.select(f"[{name}]"):
             del node.attrs[name]
+    for around in tree.ancestors(root):  # Their white-space would be inherited.
+        around.attrs.pop("style", None)
     for container in root.select(_NESTED_TOO_DEEPLY):
         for node in (container, *container.select(":scope > li")):
             node.tag = "div"
-    for quotation in root.select("blockquote"):
-        if not (tree.has_text(quotation) or quotation.select_one("img")):
-            quotation.tag = "div"
+    for block in list(root.iter_elements(("blockquote", *tree.HEADING_TAGS))):
+        if not (tree.has_text(block) or block.select_one("img")):
+            block.tag = "div"
     for caption in list(root.iter_elements(("caption", "figcaption"))):
         caption.wrap_children(Element("em"))
-        if caption.tag == "caption" and (table := caption.parent) and table != root:
+        if caption.tag == "caption" and (table := tree.parent(caption)) and table != root:
             table.insert_before(tree.retag(caption, "div"))
 
 
@@ -62,7 +71,9 @@ def _simplify_inline(root: Element) -> None:
     for node in list(root.iter_elements(_SYNONYMS)):
         node.tag = _SYNONYMS[node.tag]
     root.strip_tags("span")
-    root.strip_tags(f"em em, strong strong, del del, :is(em, strong, del, code):has({_BLOCKS})")
+    for node in root.select(_INLINE_AROUND_BLOCKS):
+        node.tag = "div"
+    root.strip_tags("em em, strong strong, del del, code code")
     for code in root.select("code:has(br)"):
         _split_at_breaks(code)
     # Markdown cannot end one run where the next begins.
@@ -81,6 +92,9 @@ def _split_at_breaks(code: Element) -> None:
 
 
 def _between(opening: str, closing: str, node: Element, text: str) -> str:
-    """Spaces must stay outside the marks. The converter has moved only the ordinary ones."""
-    text = _NUMBERED_SPACES_AT_EDGES.sub(" ", text) if "&#" in text else text
-    return text.replace(bare, opening + bare + closing) if (bare := text.strip()) else text
+    """Marks each line by itself, and leaves the spaces at its edges outside."""
+    text = _SPACE_AS_HTML.sub(" ", text) if "&#" in text or "<br>" in text else text
+    lines = ((line, line.strip()) for line in text.split("\n"))
+    return "\n".join(
+        line if bare in ("", "\\") else line.replace(bare, opening + bare + closing) for line, bare in lines
+    )
