@@ -53,6 +53,7 @@ def _escape_if_markup(found: re.Match[str]) -> str:
     is_in_a_word = run[0] == "_" and line[start - 1 : start].isalnum()
     is_emphasis = found["closed"] is not None and run != "~" and not is_in_a_word
     may_open_a_block = run.count(run[0]) > 2 or not line[end : end + 1].strip()
-    if is_emphasis or (may_open_a_block and CONTAINER_MARKS.fullmatch(line, 0, start)):
+    is_beside_emphasis = run[0] in (line[start - 1 : start], line[end : end + 1])
+    if is_emphasis or is_beside_emphasis or (may_open_a_block and CONTAINER_MARKS.fullmatch(line, 0, start)):
         return found[0]
     return run.replace("\\", "")
