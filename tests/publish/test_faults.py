@@ -156,7 +156,9 @@ def large(site, monkeypatch):
 
 @pytest.mark.parametrize("fault", [403, 500, "dropped", "cut", "short", "garbled", "trickle"])
 def test_a_large_site_that_cannot_fetch_its_hits_gives_a_clear_error(large, s3, tmp_path, monkeypatch, fault):
-    caller = Caller(s3.client, tmp_path)
+    monkeypatch.setattr(s3_reader, "_POOLED_REPLY_SECONDS", 2)
+    reader = S3Reader("releases", {**KEYS, "AWS_ENDPOINT_URL": f"http://127.0.0.1:{s3.server_port}"})
+    caller = Caller(reader, tmp_path)
     assert caller.search("zzz") == []
     s3.broken, s3.fault = keys.PACK, fault
     with monkeypatch.context() as patch:
@@ -186,7 +188,8 @@ def test_the_last_read_of_a_request_ends_before_the_function_does(monkeypatch):
     timeouts = [given["client_options"][name].seconds for name in ("connect_timeout", "read_timeout")]
     attempt = sum(timeouts) + 1  # With the wait before a retry.
     longest = s3_reader.PATIENCE_SECONDS + (1 + given["retry_config"]["max_retries"]) * attempt
-    assert longest < Deployment(synthesize()).function("server").properties["Timeout"]
+    first_try = s3_reader.PATIENCE_SECONDS + clients[0]["client_options"]["timeout"].seconds
+    assert max(first_try, longest) < Deployment(synthesize()).function("server").properties["Timeout"]
 
 
 def test_the_server_signs_with_its_roles_session_token(s3, tmp_path):

@@ -29,6 +29,7 @@ class Catalog:
             f"{path.absolute().as_uri()}?immutable=1", uri=True, check_same_thread=False
         )
         try:
+            self._db.execute(f"PRAGMA mmap_size = {path.stat().st_size}")  # Saves a system call for each row.
             self.facts = {
                 name: json.loads(value) for name, value in self._all("SELECT name, value FROM facts")
             }
@@ -38,16 +39,16 @@ class Catalog:
         self._numbers = range(self.facts["pages"])  # Of the listed pages. The unlisted follow them.
         # A count scans every page, and each page of a listing asks for the same one.
         self.count = lru_cache(maxsize=64)(self._count)
-        self.title = lru_cache(maxsize=4096)(self._title)  # Each query compares ten.
+        self.page = lru_cache(maxsize=2048)(self._page)  # A query compares ten titles, and shows some.
 
     def close(self) -> None:
         self._db.close()
 
-    def page(self, number: int) -> PageRecord:
+    def _page(self, number: int) -> PageRecord:
         return self._pages("WHERE number = ?", number)[0]
 
-    def _title(self, number: int) -> str:
-        return str(self._all("SELECT title FROM pages WHERE number = ?", number)[0][0])
+    def title(self, number: int) -> str:
+        return self.page(number).title
 
     def page_by_id(self, page_id: str) -> PageRecord | None:
         return next(iter(self._pages("WHERE id = ?", page_id)), None)

@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 from obstore.exceptions import BaseError
@@ -24,6 +24,8 @@ _CONNECT_SECONDS, _SILENCE_SECONDS, _RETRIES = 1, 2, 1
 _IDLE_SECONDS = 3
 # A purged connection may stay silent, so a pooled one gets only this long before a new one is tried.
 _POOLED_SILENCE_SECONDS = 0.4
+# And this long for a whole reply. At Lambda's bandwidth, the largest index needs under a third of it.
+_POOLED_REPLY_SECONDS = 8
 _RANGES_AT_ONCE = 10  # As many as one call to obstore fetches in parallel.
 # Ranges this near, as a page's passages are, share a request. That costs less than another would.
 _GAP_BYTES = 64 * 1024
@@ -70,16 +72,22 @@ class S3Reader(ReadOnlyStore):
         """Fetches the parts together, in under half the CPU time that a thread for each takes."""
         from pagefront.release.download import POOL  # Here, so that only a search pays for threads.
 
-        def fetch(some: Sequence[range]) -> list[bytes]:
+        def read(some: Sequence[range], client: S3Store) -> list[bytes]:
             starts, ends = [part.start for part in some], [part.stop for part in some]
-            fetched = self._on_either_client(
-                key, lambda client: client.get_ranges(key, starts=starts, ends=ends, coalesce=_GAP_BYTES)
-            )
-            return list(map(bytes, fetched))
+            return list(map(bytes, client.get_ranges(key, starts=starts, ends=ends, coalesce=_GAP_BYTES)))
+
+        def fetch(some: Sequence[range]) -> list[bytes]:
+            return self._on_either_client(key, partial(read, some))
 
         with self._reading(key):
+            if len(parts) <= _RANGES_AT_ONCE:  # As nearly always. Waking a thread would cost 0.1 ms.
+                pooled = self._pooled
+                try:
+                    return read(parts, pooled)
+                except BaseError:
+                    self._give_up_on(pooled, key)
             firsts = range(0, len(parts), _RANGES_AT_ONCE)
-            # obstore would wait for replies that trickle in, so they are waited for from outside.
+            # A second try would wait for replies that trickle in, so they are waited for from outside.
             patience = min(self._deadline - time.monotonic(), PATIENCE_SECONDS)
             fetches = POOL.map(fetch, [parts[at : at + _RANGES_AT_ONCE] for at in firsts], timeout=patience)
             try:
@@ -117,19 +125,20 @@ class S3Reader(ReadOnlyStore):
         self._check_deadline(key)
 
     def _pooled_client(self) -> S3Store:
-        return self._client(_POOLED_SILENCE_SECONDS, 0, pool_idle_timeout=timedelta(seconds=_IDLE_SECONDS))
+        idle, whole_reply = timedelta(seconds=_IDLE_SECONDS), timedelta(seconds=_POOLED_REPLY_SECONDS)
+        return self._client(_POOLED_SILENCE_SECONDS, 0, pool_idle_timeout=idle, timeout=whole_reply)
 
     @cached_property
     def _patient(self) -> S3Store:
         """The client for second tries. It keeps no connection, and so has no dead one."""
         return self._client(_SILENCE_SECONDS, _RETRIES, pool_max_idle_per_host="0")
 
-    def _client(self, silence_seconds: float, retries: int, **pool: Any) -> S3Store:
+    def _client(self, silence_seconds: float, retries: int, **more: Any) -> S3Store:
         options: Any = {
             "allow_http": "endpoint" in self._config,
             "connect_timeout": timedelta(seconds=_CONNECT_SECONDS),
             "read_timeout": timedelta(seconds=silence_seconds),
-            **pool,
+            **more,
         }
         return S3Store(
             self._bucket, client_options=options, retry_config={"max_retries": retries}, **self._config

@@ -26,6 +26,7 @@ _COMPLETIONS = 3  # As auth stands for authentication, authorization and author.
 _LIGHTEST, _HEAVIEST = 0.1, 10.0
 _CACHED_TERMS, _CACHED_PASSAGES = 8000, 2000
 _ANY_PAGE = Scope()
+_read_json = json.JSONDecoder().raw_decode  # Half the time of `loads`, which looks for spaces around it.
 
 PassageId = tuple[int, int]  # A segment of the index, and a document in it.
 
@@ -84,7 +85,7 @@ class Engine:
         return found
 
     def _read_shown(self, passage: PassageId) -> Shown:
-        return Shown(*json.loads(self._searcher.doc(DocAddress(*passage))["passage"][0].decode()))
+        return Shown(*_read_json(self._searcher.doc(DocAddress(*passage))["passage"][0].decode())[0])
 
     def first_passages(self, page: int, count: int, scope: Scope = _ANY_PAGE) -> list[PassageId]:
         """Returns a page's opening passages. tantivy ranks equal scores in the order of writing."""

@@ -3,8 +3,8 @@
 import math
 import re
 from array import array
-from collections.abc import Callable, Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable
+from itertools import repeat
 from operator import mul
 from pathlib import Path
 
@@ -18,7 +18,6 @@ _QUERY_UNIT = 2**29  # The length of a query's vector.
 _RAISED_BY = 128
 _RAISED = bytes((byte + _RAISED_BY) % 256 for byte in range(256))  # Makes a signed byte an unsigned one.
 _QUERY_WORDS = 32  # Further words cost time, and blur the sum.
-_CACHED_WORDS = 4000  # Of a kilobyte each. A query's other phrasings share many of its words.
 # The parts of camelCase are words. Bare numbers are not: their tokens are single digits.
 # The branches are for word, Word and WORD. They follow the first letter, which makes the search quicker.
 _WORD = re.compile(rb"[A-Za-z](?:(?<=[a-z])[a-z]{0,23}+|[a-z]{1,24}+|[A-Z]{0,23}(?![a-z]))[0-9]{0,4}+")
@@ -52,17 +51,11 @@ class Meaning:
     def __init__(self, folder: Path, dimensions: int) -> None:
         self._dimensions = dimensions
         self._rows = mapped(folder / VECTORS_FILE)
-        self._common = array("b", self._rows[-dimensions:]).tolist()
-        self._vector = lru_cache(_CACHED_WORDS)(self._word_vector)
+        self._common = list(map(float, array("b", self._rows[-dimensions:])))
 
     def cosines(self, query: str, rarity: Callable[[str], float], rows: Iterable[int]) -> list[float]:
         """Returns the cosine between the query and the passage in each row."""
-        words = words_of(query).split()[:_QUERY_WORDS]
-        vectors = [self._vector(word, word_weight(rarity(word))) for word in words]
-        total = list(map(sum, zip(*vectors, strict=True)))
-        # Whole numbers times unsigned bytes are several times as quick as floats times signed ones.
-        scale = _QUERY_UNIT / (math.hypot(*total) or 1)
-        whole = [round(value * scale) for value in total]
+        whole = self._query_vector(query, rarity)
         size, excess = self._dimensions, _RAISED_BY * sum(whole)
 
         def cosine(row: int) -> float:
@@ -71,11 +64,18 @@ class Meaning:
 
         return [cosine(row) if whole and row != NO_ROW else 0 for row in rows]
 
-    def _word_vector(self, word: str, weight: float) -> Sequence[float]:
-        model = token_vectors()
-        first, *others = [model.vector(token, self._dimensions) for token in model.tokens(word)]
-        vector = list(map(sum, zip(first, *others, strict=True))) if others else first
+    def _query_vector(self, query: str, rarity: Callable[[str], float]) -> list[int]:
+        """It is in whole numbers: those times unsigned bytes are several times as quick as floats."""
+        model, weights, vectors = token_vectors(), [], []
+        for word in words_of(query).split()[:_QUERY_WORDS]:
+            tokens = model.tokens(word)
+            weights += [word_weight(rarity(word))] * len(tokens)
+            vectors += [model.vector(token, self._dimensions) for token in tokens]
+        if not vectors:
+            return []
+        total = list(map(_dot, repeat(weights), zip(*vectors, strict=True)))
         # What all of a site's passages are about tells none from another.
-        shared = _dot(vector, self._common) / UNIT**2
-        pairs = zip(vector, self._common, strict=True)
-        return array("f", [weight * (value - shared * common) for value, common in pairs])
+        shared = _dot(total, self._common) / UNIT**2
+        own = [value - shared * common for value, common in zip(total, self._common, strict=True)]
+        scale = _QUERY_UNIT / (math.hypot(*own) or 1)
+        return [int(value * scale) for value in own]

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cache
 
 from pagefront.search.analyser import Term, is_identifier
 from pagefront.search.definitions import Tier, bare_name, definition_label
@@ -93,8 +92,8 @@ class Query:
             if (found := guess_word(site, word, self.language, completions))
         }
         # The stages ask for these several times in each language.
-        self._typed_weights, self._subject = cache(self._weigh_typed), cache(self._find_subject)
-        self.weigh = cache(self._weigh) if synonyms else self._typed_weights
+        self._typed: dict[str, dict[str, float]] = {}
+        self._subjects: dict[str, tuple[set[str], set[str]]] = {}
 
     def _definitions(self, name: str) -> list[tuple[Tier, str]]:
         """Returns the labels under which the site defines the name, the surest first."""
@@ -108,7 +107,7 @@ class Query:
     def _is_on_site(self, phrase: str) -> bool:
         return all(self._site.frequency(term.text) for term in self._words(phrase))
 
-    def _weigh(self, language: str) -> dict[str, float]:
+    def weigh(self, language: str) -> dict[str, float]:
         """Returns the terms to look for in the pages of this language, and what each is worth."""
         weights = typed = self._typed_weights(language)
         for synonym in self._synonyms:
@@ -125,6 +124,11 @@ class Query:
         counts = {term.text: self._site.frequency(term.text) for term in self._words(phrase, language)}
         total = self._site.passages[language]
         return {term: rarity(count, total) for term, count in counts.items()} if all(counts.values()) else {}
+
+    def _typed_weights(self, language: str) -> dict[str, float]:
+        if language not in self._typed:
+            self._typed[language] = self._weigh_typed(language)
+        return self._typed[language]
 
     def _weigh_typed(self, language: str) -> dict[str, float]:
         site = self._site
@@ -189,7 +193,9 @@ class Query:
         """Returns how much of the title is the query's subject, or 0 if it lacks a word of that."""
         if len(self._text) > PROBE_CHARACTERS:
             return 0
-        asked, needed = self._subject(language)
+        if language not in self._subjects:
+            self._subjects[language] = self._find_subject(language)
+        asked, needed = self._subjects[language]
         in_title = self._site.title_terms(language, title)
         return len(in_title & asked) / (len(in_title) or 1) if needed <= in_title else 0
 

@@ -1,7 +1,6 @@
 """Turns what a search found into its results: each page's best passage, and more while the budget lasts."""
 
 from collections.abc import Callable
-from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -23,7 +22,7 @@ Result = dict[str, Any]
 
 def results_for(found: SearchOutcome, limit: int, release: Release) -> list[Result]:
     """Passages are chosen by their sizes before any is read, so that one round of reads fetches them all."""
-    page_of = cache(release.catalog.page)
+    page_of = release.catalog.page
     further = _further(found, limit, page_of)
     hits = [*found.hits, *(hit for hit, _ in further)]
     pieces = [Piece(page_of(page).start + each.start, each.length, each.checksum) for page, each in hits]
