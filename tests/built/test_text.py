@@ -244,6 +244,19 @@ CASES = {
         "<div>" * 2000 + "<h2>Deep</h2><div hidden><p>x</div><script>x</script><pre>a\r\n b</pre>",
         "## Deep\n\n```\na\n b\n```",
     ),
+    "open tags in a menu, and then in the text": (
+        f"<nav>{'<font size=1><div>x' * 400}</nav><p>One</p>{'<span>' * 700}Two<span hidden>x</span>",
+        "One\n\nTwo",
+    ),
+    "hundreds of tags that are all closed": (
+        "<div>" * 700 + "One<div hidden><div></div>x</div>" + "</div>" * 700 + "<p>Two",
+        "One\n\nTwo",
+    ),
+    "open tags in a cell": (f"<table><tr><td>{'<div>' * 600}One<tr hidden><td>x</table>", "One"),
+    "an end tag past the last level": (
+        f"<section>{'<div>' * 600}<p>One</p><div hidden><section></section>x</div></section>",
+        "One",
+    ),
     "a tag left open in each of many posts": (
         "".join(f"<div class=post>\r\n<div><p>Post {n}<b hidden>x</b></div>" for n in range(1200)),
         "\n\n".join(f"Post {n}" for n in range(1200)),
@@ -419,7 +432,7 @@ def test_a_declared_charset_is_read(built, data):
         (b"<!--" + b"x" * 2**24 + b"-->", "16 MiB"),
         ("<p>" + "word " * 900_000, "4 MiB"),
         ("<div>" * 100_000, "too deeply"),
-        ("<div>" * 600 + "x" + "</div>" * 600, "too deeply"),
+        ("<table><tr><td>" * 200, "too deeply"),
         (
             "<p>" + "".join(f"<b id={n}>" for n in range(20)) + "<p>x" * 300_000,
             "leaves tags such as <b> open",

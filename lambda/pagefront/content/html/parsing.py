@@ -7,7 +7,7 @@ import turbohtml
 import webencodings
 from turbohtml import Element
 
-from pagefront.content.html import tree
+from pagefront.content.html.nesting import tree_of
 from pagefront.content.problems import ContentError
 
 # HTML is about ten times its text, and a page's text may have 4 MiB.
@@ -18,10 +18,6 @@ _MAX_TAGS = 1_000_000
 _COPIED_AT_ONCE = 16
 _MAX_COPIES = 4_000_000
 _COPIED = re.compile(r"(?i)<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]")
-# At 512 levels the parser puts an element's content beside it, where `hidden` would no longer hide it.
-_LEVELS_AT_ONCE = 500
-_MAX_STEPS = 600_000_000  # Tags times levels. A selector may look through every level at each tag.
-_LAST_LEVEL = "/".join("*" * _LEVELS_AT_ONCE)
 
 _CHARSET = 'meta:is([charset], [http-equiv="content-type" i][content*="charset" i])'
 _SAYS_UTF8 = re.compile(rb"""(?i)<meta [^<>]*charset=["']?utf-8""")
@@ -37,9 +33,7 @@ def parse(data: bytes) -> Element:
     """Returns the page's <html>."""
     text = _decoded(data)
     _check_size(text)
-    page = _tree_of(text)
-    if _first_at_the_last_level(page):
-        page = _parse_in_pieces(text)
+    page = tree_of(text)
     for template in page.select("template"):
         template.clear()  # A browser neither shows nor obeys what is in it.
     return page
@@ -82,44 +76,3 @@ def _check_size(text: str) -> None:
         marks = Counter(_COPIED.findall(text))
         if tags * (marks[""] - marks["/"]) > _MAX_COPIES:
             raise ContentError("The page is very long, and leaves tags such as <b> open. Close them.")
-
-
-def _tree_of(text: str, *, with_places: bool = False) -> Element:
-    page = turbohtml.parse(
-        text,
-        positions=False,
-        source_locations=with_places,
-        scripting=True,  # Else an element in the head's <noscript> would end the head, and show its text.
-        allow_declarative_shadow_roots=False,
-    )
-    assert page.root
-    return page.root
-
-
-def _parse_in_pieces(text: str) -> Element:
-    """Parses a page that leaves hundreds of tags open. What follows such a tag is parsed anew, inside it."""
-    text = text.replace("\r\n", "\n")  # As the parser does before it counts places.
-    pieces, holders = [_tree_of(text, with_places=True)], list[Element]()
-    max_levels = _MAX_STEPS // text.count("<")
-    while deepest := _first_at_the_last_level(pieces[-1]):
-        places = ((each, each.source_location) for each in tree.ancestors(deepest))
-        left_open = next(((each, place) for each, place in places if place and not place.end_tag), None)
-        if not left_open or len(pieces) * _LEVELS_AT_ONCE > max_levels:
-            raise ContentError("The page nests its elements too deeply, or leaves thousands of them open.")
-        holder, place = left_open
-        for later in [
-            *holder,
-            *(each for above in (holder, *holder.ancestors) for each in above.next_siblings),
-        ]:
-            later.extract()
-        holders.append(holder)
-        text = text[place.start_tag.end_offset :]
-        pieces.append(turbohtml.parse_fragment(text, source_locations=True, scripting=True))
-    for holder, piece in zip(holders, pieces[1:], strict=True):
-        holder.extend(piece.children)
-    return pieces[0]
-
-
-def _first_at_the_last_level(node: Element) -> Element | None:
-    found = node.xpath_one(_LAST_LEVEL)
-    return found if isinstance(found, Element) else None
