@@ -1,3 +1,3 @@
 """Pagefront: a site's markdown and Agent Skills as a read-only MCP server."""
 
-__version__ = "0.3.1"
+__version__ = "0.4.0"
