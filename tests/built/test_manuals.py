@@ -133,6 +133,12 @@ def listed(item, count=12):
     return "".join(item.format(name=f"knot{'abcdefghijkl'[number]}") for number in range(count))
 
 
+def test_a_chapter_that_lists_its_sections_and_then_explains_stays_listed(built):
+    sections = listed('<li><a href="knots.html#{name}">{name}</a>')
+    prose = f"<p>{'A knot weakens the rope that it is tied in. ' * 9}</p>" * 3
+    assert "chapter" in built({"chapter.html": page(f"<ul>{sections}</ul>{prose}")}).articles()
+
+
 def test_indexes_and_listings_are_unlisted_by_their_shape(built):
     links = listed('<li><a href="{name}.html">The {name}</a>')
     unlisted = {

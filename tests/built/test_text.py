@@ -268,8 +268,8 @@ CASES = {
     ),
     "emphasis in any script": (
         "<p>Un <i>café</i>, <b>無料</b> <em>a</em><em>b</em> "
-        "<b><strong>c</strong></b> <b>Date:&nbsp;</b>now</p>",
-        "Un *café*, **無料** *ab* **c** **Date:**\xa0now",
+        "<b><strong>c</strong></b> <b>Date:&nbsp;</b>now, <b>Time:\u2009</b></p>",
+        "Un *café*, **無料** *ab* **c** **Date:** now, **Time:**",
     ),
     "emphasis and code over several lines": (
         "<p><b>a<br>b</b></p><p><code>c<br>d</code></p><p><code>e</code><kbd>f</kbd></p>",
@@ -279,7 +279,7 @@ CASES = {
     "wide spaces": (
         "<h2>All&nbsp;classes</h2><p>&nbsp;</p><p>\u3000One <code>&amp;#160;</code></p>"
         "<blockquote></blockquote>",
-        "## All\xa0classes\n\n\u3000One `&#160;`",
+        "## All classes\n\n\u3000One `&#160;`",
     ),
     "a caption, and a row with too few cells": (
         "<table class=x><caption>Tides<tr><th>A<th>B<tr><td>1</table>",

@@ -54,6 +54,7 @@ _BOOK_ENTRY = re.compile(rf"[-*#][^\[]{{1,80}}, \[[^\n\]]++\]\({MARK}[^#].*{MARK
 _WORD = re.compile(r"\w")
 _INDEX_SHARE = 0.8  # Of a page's letters that are in links.
 _ENTRY_SHARE = 0.45  # Of its lines that are entries. Each may have a second line, which sums up its target.
+_LETTERS_A_LINE = 60  # A paragraph counts as the lines that it fills.
 _MIN_LINKS, _MIN_ENTRIES = 3, 10
 _INTRODUCTION_LETTERS = 250  # So much text outside links and lists is worth finding.
 _LISTING_SHARE = 0.9
@@ -149,7 +150,10 @@ def _is_list_of_entries(lines: list[str], path: str) -> bool:
     targets = {entry[1] for entry in map(_ENTRY.match, lines) if entry}
     entries = sum(not target.startswith(f"@/{quote(path)}#") for target in targets)
     entries = max(entries, sum(map(bool, map(_BOOK_ENTRY.match, lines))))
-    is_mostly_entries = entries >= max(_MIN_ENTRIES, _ENTRY_SHARE * len(lines))
+    if entries < _MIN_ENTRIES:
+        return False
+    wrapped = sum(_unlinked_letters(line) // _LETTERS_A_LINE for line in lines if not _ENTRY.match(line))
+    is_mostly_entries = entries >= _ENTRY_SHARE * (len(lines) + wrapped)
     return is_mostly_entries and not _has_prose(takewhile(lambda line: not _ENTRY.match(line), lines))
 
 

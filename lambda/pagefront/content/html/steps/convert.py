@@ -101,7 +101,7 @@ class Conversion:
         headings, blocks = [], Blocks()
         position, after_blank = 0, True
         for line in markdown.rstrip().split("\n"):
-            if not line.strip(" >\xa0"):
+            if not line.strip(" >"):
                 # A paragraph of spaces leaves several blank lines.
                 if lines and lines[-1] != (line := f"{line.rstrip()}\n"):
                     lines.append(line)

@@ -71,6 +71,9 @@ def _simplify_inline(root: Element) -> None:
     for node in list(root.iter_elements(_SYNONYMS)):
         node.tag = _SYNONYMS[node.tag]
     root.strip_tags("span")
+    for text in root.descendants if "\xa0" in root.text else ():
+        if isinstance(text, Text) and "\xa0" in text.data:
+            text.data = text.data.replace("\xa0", " ")
     for node in root.select(_INLINE_AROUND_BLOCKS):
         node.tag = "div"
     root.strip_tags("em em, strong strong, del del, code code")
