@@ -275,6 +275,37 @@ CASES = {
         "<p><b>a<br>b</b></p><p><code>c<br>d</code></p><p><code>e</code><kbd>f</kbd></p>",
         "**a**  \n**b**\n\n`c`  \n`d`\n\n`ef`",
     ),
+    "spaces and breaks at the edges of emphasis": (
+        "<p>a<b> </b>b<i><br></i>c <b>d<br>e</b> f <b>g<br></b>h <i> i </i> j</p>",
+        "a b  \nc **d**  \n**e** f **g**  \nh *i* j",
+    ),
+    "a break in quoted emphasis": ("<blockquote><b>a<br><i>b</i></b></blockquote>", "> **a**  \n> ***b***"),
+    "marks that touch": (
+        "<p>`<code>a</code> <code>b</code><!-- --><wbr><code>c</code> <b>d</b><a id=x></a><b>e</b></p>",
+        "\\``a` `bc` **de**",
+    ),
+    "blocks of old": (
+        "<center>One</center><form>Two</form><fieldset><legend>Three</legend>Four</fieldset><dir><li>Five</dir>",
+        "One\n\nTwo\n\n**Three**\n\nFour\n\n- Five",
+    ),
+    "lines that a style keeps": ('<p style="white-space: pre-line">a\nb</p>', "a  \nb"),
+    "a foot before the body, a pipe and a callout in a table": (
+        "<table><tfoot><tr><td>c<td>d<thead><tr><th>A<th>B<tbody><tr><td role=alert>a<td><b>b|</b></table>",
+        "| A | B |\n| --- | --- |\n| a | **b\\|** |\n| c | d |",
+    ),
+    "rows that are a tab's panel": (
+        '<table><tr><th>A<th>B<tbody role="tabpanel"><tr><td>a<td>b</table>', "A\n\nB\n\na\n\nb"
+    ),
+    "links around list items": ('<ul><a href="/a"><li>One</li></a></ul>', "- [One](https://example.com/a)"),
+    "an image in a heading": ('<h2><img src="a.png" alt="Tide\n# x"> table</h2>', "## Tide # x table"),
+    "a shape that markdown lacks": ("<blockquote class=x><li>" * 8 + "One", "One"),
+    "a comment in lines of code": ("<pre><div>a</div><!-- <b> x --><div>b</div></pre>", "```\na\nb\n```"),
+    "a streamed part inside a fallback": (
+        '<!--$?--><template id="B:0"></template><!--$?--><template id="B:1"></template>x<!--/$--><!--/$-->'
+        '<div hidden id="S:0">One</div><div hidden id="S:1">x</div>'
+        '<script>$RC("B:0","S:0");$RC("B:1","S:1")</script>',
+        "One",
+    ),
     "emphasis after a block in an inline tag": ("<font><hr><b>One</b></font>", "---\n\n**One**"),
     "wide spaces": (
         "<h2>All&nbsp;classes</h2><p>&nbsp;</p><p>\u3000One <code>&amp;#160;</code></p>"
@@ -418,6 +449,9 @@ def test_a_bad_selector_is_named(built, rule):
         '<meta charset="windows-1251"><p>Привет'.encode("cp1251"),
         "<p>Привет".encode("utf-16"),
         "\ufeff<p>Привет\r\n".encode(),
+        "\ufeff\ufeff<p>Привет".encode(),
+        "<!-- <meta charset=utf-8> --><meta charset=koi8-r><p>Привет".encode("koi8-r"),
+        '<meta http-equiv=content-type content="text/html; charset=koi8-r; x=y"><p>Привет'.encode("koi8-r"),
     ],
 )
 def test_a_declared_charset_is_read(built, data):
@@ -437,7 +471,6 @@ def test_a_declared_charset_is_read(built, data):
             "<p>" + "".join(f"<b id={n}>" for n in range(20)) + "<p>x" * 300_000,
             "leaves tags such as <b> open",
         ),
-        ("<blockquote><li>" * 8 + "x", "a shape that markdown cannot hold"),
         ("<table><tr>" + "<td>a" * 2000 + "<tr><td>b" * 100, "spans and gaps"),
         ("<br>" * 1_000_001, "1,000,000 tags"),
         (f'<base href="/{"a" * 25_000}/">' + '<a href="b">c</a>' * 5000, "2,000 characters"),

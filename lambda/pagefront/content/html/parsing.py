@@ -19,8 +19,6 @@ _COPIED_AT_ONCE = 16
 _MAX_COPIES = 4_000_000
 _COPIED = re.compile(r"(?i)<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]")
 
-_CHARSET = 'meta:is([charset], [http-equiv="content-type" i][content*="charset" i])'
-_SAYS_UTF8 = re.compile(rb"""(?i)<meta [^<>]*charset=["']?utf-8""")
 # One token of highlighted code, as Pygments, Chroma and Prism write it, or Shiki. Line numbers are "ln".
 # A minifier leaves & and < bare before a tag. Joined to the next token, they would become markup.
 _COLOURED = re.compile(
@@ -53,9 +51,8 @@ def as_declared(data: bytes, label: str) -> str | bytes:
 
 
 def _decoded(data: bytes) -> str:
-    meta = None if _SAYS_UTF8.search(data[:1024]) else turbohtml.parse(data[:1024]).select_one(_CHARSET)
-    label = (meta.attr("charset") or meta.attr("content") or "") if meta else ""
-    known = as_declared(data, label.rpartition("=")[2].strip("\"'; "))
+    opening = turbohtml.parse(data[:1024])
+    known = as_declared(data, opening.encoding or "") if opening.encoding_confidence == "certain" else data
     try:  # A byte-order mark may still say UTF-16.
         text = known if isinstance(known, str) else str(webencodings.decode(known, "utf-8", "strict")[0])
     except UnicodeDecodeError as error:
@@ -64,11 +61,11 @@ def _decoded(data: bytes) -> str:
         raise ContentError(f"Not UTF-8 (byte 0x{error.object[error.start]:02x}). {advice}", line) from None
     if b"\0" in data and "<\0" in text:
         raise ContentError("Not UTF-8 text: it has NUL bytes, as UTF-16 does. Save the file as UTF-8.")
-    return text
+    return text.removeprefix("\ufeff")  # A template that was saved with one may be included in another.
 
 
 def _check_size(text: str) -> None:
-    if len(text) * _COPIED_AT_ONCE < _MAX_COPIES:
+    if len(text) < _MAX_COPIES // _COPIED_AT_ONCE:  # Too short for either limit, even if it is all tags.
         return
     if (tags := text.count("<")) > _MAX_TAGS:
         raise ContentError(f"The page is over the limit of {_MAX_TAGS:,} tags. Split it.")

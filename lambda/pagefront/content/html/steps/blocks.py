@@ -51,7 +51,7 @@ def simplify(root: Element) -> None:
     _rewrite_tables(root)
     root.strip_tags("li > details:has(> summary + ul)")  # As in a tree of files.
     root.strip_tags("li > summary")
-    for inside in root.select(f"a[href] {_STANDS_ALONE}"):
+    for inside in root.select(f"a[href] {_STANDS_ALONE}, a[href] > li"):
         if link := next((above for above in tree.ancestors(inside) if above.tag == "a"), None):
             _open_card(link, inside)
     for link in root.select("li > code:only-child > a[href]:only-child"):  # As in an index of names.
@@ -63,14 +63,14 @@ def simplify(root: Element) -> None:
     for power in root.select("sup:not(:has(a), a *, code *)"):
         text = tree.words(power)
         tree.replace(power, f"^{text}" if text.isalnum() else text and f"^({text})")
-    for label in themes.find(root, Role.CALLOUT_TITLE, "dt", "summary"):
+    for label in themes.find(root, Role.CALLOUT_TITLE, "dt", "summary", "legend"):
         if label.select_one(f":is({_STANDS_ALONE}, p, code)"):
             tree.retag(label, "div")
         else:
             tree.embolden(label)
     for callout in themes.find(root, Role.CALLOUT, '[role="alert"]'):
         is_quoted = [child.tag for child in tree.child_elements(callout)] == ["blockquote"]
-        if not (is_quoted or tree.first(callout, _STANDS_ALONE)):
+        if not (is_quoted or tree.first(callout, f"{_STANDS_ALONE}, tbody, tr, td, th")):
             tree.retag(callout, "blockquote")
 
 
@@ -85,6 +85,10 @@ def _rewrite_tables(root: Element) -> None:
     """Rewrites tables so that markdown's, which have one header row and no spans, say the same."""
     allowance = _MAX_COPIED
     for table in reversed(root.select("table")):
+        for foot in table.select(":scope > tfoot"):  # A browser shows them so, wherever they are written.
+            table.append(foot)
+        if head := table.select_one(":scope > thead"):
+            table.insert(0, head)
         rows = [
             row for part in tree.child_elements(table) for row in tree.child_elements(part) if row.tag == "tr"
         ]

@@ -11,16 +11,17 @@ from turbohtml import Element, Text
 
 from pagefront.content.document import Heading
 from pagefront.content.html import tree
-from pagefront.content.html.steps import verbatim
-from pagefront.content.html.steps.converter import markdown_of
+from pagefront.content.html.steps import emphasis, verbatim
 from pagefront.content.html.steps.escapes import CONTAINER_MARKS
+from pagefront.content.html.steps.plain_markdown import markdown_of
 from pagefront.content.html.steps.sections import PageSection
 from pagefront.content.problems import ContentError
 from pagefront.content.text.blocks import Blocks
 from pagefront.content.text.decoding import MAX_FILE_BYTES, composed
 
 # Unicode keeps these characters for a program's own use.
-_RESERVED = _INLINE, _CODE, _HEADING, _END = ("\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3")
+_INLINE, _CODE, _HEADING, _END = "\ufdd0", "\ufdd1", "\ufdd2", "\ufdd3"
+_RESERVED = (_INLINE, _CODE, _HEADING, _END, emphasis.TOKEN)
 _INLINE_TOKEN = re.compile(rf"{_INLINE}(\d+){_END}")
 _BLOCK_TOKEN = re.compile(rf"([{_CODE}{_HEADING}])(\d+){_END}")
 _LIST_ITEM = re.compile(r"[ >]*(?:[-*+]|\d+[.)]) ")
@@ -35,7 +36,7 @@ class Conversion:
         self._held: list[str] = []
         self._held_size = 0
         if any(map(root.text.__contains__, _RESERVED)):
-            raise ContentError("The text has a Unicode noncharacter, from U+FDD0 to U+FDD3. Remove it.")
+            raise ContentError("The text has a Unicode noncharacter, from U+FDD0 to U+FDD4. Remove it.")
 
     def hold_maths(self) -> None:
         """Sets formulas aside. Call it before chrome is removed, since their TeX may be in a script."""
@@ -91,10 +92,9 @@ class Conversion:
             if url:
                 link.attrs["href"] = url
         for image in self._root.select("img"):
-            if url := written(image.attr("src") or ""):
-                image.replace_with(Element("img", {"src": url, "alt": image.attr("alt") or ""}))
-            else:
-                image.replace_with(Text(image.attr("alt") or ""))
+            text = " ".join(tree.attribute(image, "alt").split())
+            url = "" if image.closest(tree.HEADINGS) else written(image.attr("src") or "")
+            image.replace_with(Element("img", {"src": url, "alt": text}) if url else Text(text))
 
     def _lay_out(self, markdown: str, sections: list[PageSection]) -> tuple[str, list[Heading], Blocks]:
         lines: list[str] = []

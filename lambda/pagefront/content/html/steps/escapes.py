@@ -19,7 +19,7 @@ _BRACKETS = re.compile(r"\\\[((?>[^\\]++|\\[^\[\]])*+)\\\](?![(:])")
 _MAX_NESTED_BRACKETS = 4
 # A run of marks is emphasis only if its like follows. The marks that open a block need a space after them.
 _MARKS = re.compile(
-    r"""\\(?: (?P<run>(?P<mark>[*_~])(?:\\(?P=mark))*+)
+    r"""\\(?: (?P<run>(?P<mark>[*_~])(?>\\(?P=mark))*+)
       (?P<closed>(?=\S.{0,500}?(?<=\S)(?P=mark)(?!(?<=_)\w)))?
     | (?=[-+=\#.)]++\w) | $ )""",
     re.VERBOSE,

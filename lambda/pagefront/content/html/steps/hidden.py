@@ -44,7 +44,14 @@ def place_streamed_content(body: Element) -> None:
     by_id = {node.attr("id"): node for node in body.select("template[id], [hidden][id], [hidden] > [id]")}
     for kind, *ids in _REACT_MOVE.findall(" ".join(script.text for script in body.select("script"))):
         place, content = (by_id.pop(name, None) for name in (reversed(ids) if kind == "S" else ids))
-        if place and content and place.tag == "template" and not _is_inside(place, {content}):
+        # One that was in a fallback has gone with it.
+        if (
+            place
+            and place.parent
+            and content
+            and place.tag == "template"
+            and not _is_inside(place, {content})
+        ):
             if kind != "S":  # A segment fills a gap, and has no fallback.
                 _drop_fallback(place)
             place.insert_before(*content.children)
@@ -64,7 +71,7 @@ def _drop_fallback(place: Element) -> None:
 def remove_hidden(
     body: Element, ignored: list[Element], content: str, tab_of: dict[Element, Element]
 ) -> None:
-    """Takes what `ignore` matches, the selector in `content`, and each panel's tab by the panel."""
+    """Takes what `ignore` matches, the selector in `content`, and the tab of each panel."""
     for tag in body.select(_LATE_HEAD):
         (tree.page_of(body).select_one("head") or body).append(tag)
     exempt = set(body.select(content) if content else ())

@@ -13,15 +13,13 @@ _PANELS = Role.TAB_PANEL, '[role="tabpanel"]'
 
 
 def pair_tabs(body: Element) -> dict[Element, Element]:
-    """Returns each panel's tab, by the panel. Call it while none of either has been removed."""
+    """Returns the tab of each panel. Call it while none of either has been removed."""
     if not (panels := themes.find(body, *_PANELS)):
         return {}
     keys = set(panels)
     bars = set(themes.find(body, *_BARS))
     by_name: dict[tuple[str, str | None], Element] = {}
-    in_turn: dict[
-        Element, Iterator[Element]
-    ] = {}  # The tabs of the latest bar, by the panel that it is inside.
+    in_turn: dict[Element, Iterator[Element]] = {}  # The latest bar's tabs, by the panel that it is inside.
     tab_of = {}
     for node in body.select(f"{selector(*_BARS)}, {selector(*_PANELS)}"):
         outer = next((above for above in tree.ancestors(node) if above in keys), body)

@@ -22,6 +22,7 @@ _NO_LANGUAGE = ("default", "none", "plain", "plaintext")
 # A table of line numbers puts this many elements between code and the one that names its language.
 _MAX_WRAPPERS = 8
 _BLOCK_TAG = re.compile(r"(?:</div>\n(?=<div\b))|</?(?:div|p|li|tr)\b[^>]*>")
+_COMMENT = re.compile(r"(?s)<!--.*?-->")
 _LINE_BREAK = re.compile(r"<br\b[^>]*>")
 _TAG = re.compile(r"<[^>]*>")
 # The MathML elements whose meaning is in their layout. Any other is its children in a row.
@@ -88,7 +89,7 @@ def _show_diff_signs(root: Element) -> None:
     for pre in (pre for pre in root.select("pre") if pre.select_one(removed)):
         for sign, css in (("- ", removed), ("+ ", added)):
             for line in pre.select(css):
-                line.set_inner_html(sign + (line.inner_html))
+                line.set_inner_html(sign + line.inner_html)
 
 
 def _text(pre: Element) -> str:
@@ -97,7 +98,7 @@ def _text(pre: Element) -> str:
         lines = [] if "\n" in text.strip() else pre.select(selector(Role.CODE_LINE))
         return "\n".join(line.text for line in lines) if len(lines) > 1 else text
     # As a browser lays it out: a block starts a new line, unless one has just begun.
-    source = _BLOCK_TAG.sub("\0", pre.inner_html)  # The parser leaves no NUL in a page.
+    source = _BLOCK_TAG.sub("\0", _COMMENT.sub("", pre.inner_html))  # The parser leaves no NUL in a page.
     pieces = _TAG.sub("", _LINE_BREAK.sub("\n", source)).split("\0")
     return html.unescape("".join(piece.removesuffix("\n") + "\n" for piece in pieces if piece))
 
