@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from functools import cache
 from itertools import pairwise
 from typing import Literal, NamedTuple, cast
 
@@ -18,7 +18,6 @@ _ROOT_LETTERS = {"tr": 5, "az": 5}
 _MAX_TERM = 80  # Room for a hash or a long path.
 # A chunk is what stands between spaces. Long ones seldom recur, and this many take about 60 MB.
 _MAX_CACHED_CHUNK, _MAX_CACHED_CHUNKS = 40, 400_000
-_MAX_CACHED_UNITS = 20_000  # A word recurs in many different chunks.
 _EXACT = "="  # Opens a term that is matched as it was typed.
 
 _CJK = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}ー"
@@ -87,7 +86,6 @@ class Analyser:
         self._compound_size = 5 if base in _COMPOUNDING else _LONG_WORD
         self._root_letters = _ROOT_LETTERS.get(base, 0)
         self._chunk_text = _KnownChunks(self._learn).__getitem__
-        self._recent_text = lru_cache(_MAX_CACHED_UNITS)(self._unit_text)
 
     def stem(self, plain: str) -> str:
         """Returns the term for a word in lower case and without accents."""
@@ -108,10 +106,16 @@ class Analyser:
 
     def _learn(self, chunk: str) -> str:
         if chunk.isascii() and chunk.isalnum():
-            return self._recent_text(chunk)
+            return self._unit_text(chunk)
         if (wrapped := _WRAPPED.fullmatch(chunk)) and (bare := wrapped[1]) != chunk:
             return self._chunk_text(bare)
-        return " ".join(map(self._recent_text, _units(chunk))) or " "
+        return " ".join(map(self._known_text, _units(chunk))) or " "
+
+    def _known_text(self, unit: str) -> str:
+        """A word recurs in many different chunks, and one in ASCII is a chunk itself."""
+        if unit[0] == _EXACT:
+            return self.prefix + unit
+        return self._chunk_text(unit) if unit.isascii() else self._unit_text(unit)
 
     def _unit_text(self, unit: str) -> str:
         return " ".join([self.prefix + text for text, _, _ in self._unit_terms(unit)])
@@ -158,13 +162,15 @@ def _units(text: str) -> list[str]:
             units.append(typed)
         else:
             units += words if "'" in typed else words + _exact_forms(typed.casefold())
-        if text[token.start() - 1 : token.start()] in _SIGIL_ENDS and typed[0].isalpha():
+        if (start := token.start()) and text[start - 1] in _SIGIL_ENDS and typed[0].isalpha():
             units += _with_sigil(text, token)
     return units
 
 
 def _exact_forms(whole: str) -> list[str]:
     """C++, 1.2.3 or src/lib/a.ts is also kept whole, and so is the a.ts at the end of a path."""
+    if whole.isidentifier():  # As most are, such as max_size.
+        return [_EXACT + whole] if len(whole) <= _MAX_TERM else []
     forms = [whole, *_SEGMENT_BREAK.split(whole)]
     if whole.count(".") > 1:
         forms += _SERIES.findall(whole)  # So that 1.80 finds 1.80.0.

@@ -22,7 +22,8 @@ _MAX_DEPTH = 16  # Paragraphs and lists from either end.
 _OWN_LINK = re.compile(rf"(?<!!)\[((?>[^\[\]\n]++|\[[^\[\]\n]*+\])*+)\]\({MARK}([^{MARK}]*){MARK}\)")
 _TARGET = re.compile(r"\]\([^)\n]*+\)")
 # The time in a line such as "Generated at 19:47:30" changes while a site is being built.
-_NOT_COMPARED = re.compile(r"\d\d:\d\d(?::\d\d)?|[^\w\0]+")
+_TIME = re.compile(r"\d\d:\d\d(?::\d\d)?")
+_PUNCTUATION = re.compile(r"[^\w\0 ]+")
 _LIST_ITEM = re.compile(r"[-*+] |\d+[.)] | ")
 _TABLE_MARKS = re.compile(r"(?m)^\|[-| ]*|\|$")
 _MAX_LINE = 200  # Characters. A longer paragraph is compared as it is, which is quicker.
@@ -130,11 +131,13 @@ def _pieces(markdown: str) -> list[str]:
     if len(unlinked := "".join(parts[::3]).strip()) > _MAX_LINE and "\n" not in unlinked:
         return [unlinked]
     links = list(zip(parts[1::3], parts[2::3], strict=True))
-    labels = _NOT_COMPARED.sub("", _TARGET.sub("]", "\0".join(parts[::3]))).split("\0")[:200]
+    text = _TARGET.sub("]", "\0".join(parts[::3]))
+    text = _PUNCTUATION.sub("", _TIME.sub("", text) if ":" in text else text)
+    labels = text.replace(" ", "").split("\0")[:200]
     labels = list(dict.fromkeys(label for label in labels if label and not (links and label.isdigit())))
     if not links:
         return labels or [""]
-    linked = sum(len(text) for text, _ in links)
+    linked = sum(len(shown) for shown, _ in links)
     if linked < _LINK_LIST_SHARE * (linked + sum(map(len, labels))) or (
         labels and "\n" not in markdown.strip()
     ):
