@@ -466,6 +466,7 @@ def test_a_declared_charset_is_read(built, data):
         (b"<!--" + b"x" * 2**24 + b"-->", "16 MiB"),
         ("<p>" + "word " * 900_000, "4 MiB"),
         ("<div>" * 100_000, "too deeply"),
+        ("<div>\n" * 30_000 + "</div>\n" * 30_000, "20,000 end tags in a row"),
         ("<table><tr><td>" * 200, "too deeply"),
         (
             "<p>" + "".join(f"<b id={n}>" for n in range(20)) + "<p>x" * 300_000,

@@ -123,21 +123,18 @@ def test_on_a_site_with_a_url_only_generated_pages_are_readable(build):
     assert shown(site, "/api/x.md").css_first("h1").text() == "Read x"
 
 
-def test_a_long_page_which_the_build_renders_has_what_a_short_one_has(build):
-    filler = "\n\nSome words." * 6000
+@pytest.mark.parametrize("paragraphs", [2000, 6000])  # Too many lines, and too many bytes.
+def test_a_long_page_which_the_build_renders_has_what_a_short_one_has(build, paragraphs):
+    filler = "\n\nSome words." * paragraphs
     site = build({"short.md": HEADINGS, "long.md": HEADINGS + filler})
     short, long = (shown(site, f"/{name}.md").css_first("article").html for name in ("short", "long"))
-    assert long.count("<p>Some words.</p>") == 6000
+    assert long.count("<p>Some words.</p>") == paragraphs
     assert long.replace("<p>Some words.</p>\n", "").replace("long.md", "short.md") == short
 
 
-def test_a_page_of_thousands_of_open_tags_shows_its_text_and_runs_nothing(build):
-    page = shown(build({"a.md": "<div>" * 5000 + "<script>x()</script><p onclick=x>Text."}), "/a.md")
-    assert "Text." in page.text() and not page.css("script, [onclick]")
-
-
-def test_a_page_that_is_too_large_to_render_is_plain_text(build):
-    reply = build({"a.md": "Some words.\n\n" * 90_000 + "Text."}).get("/a.md", accept=BROWSER)
+@pytest.mark.parametrize("bulk", ["<div>" * 600, "Some words.\n\n" * 90_000], ids=["deep", "large"])
+def test_a_page_that_is_too_much_to_render_is_plain_text(build, bulk):
+    reply = build({"a.md": bulk + "Text."}).get("/a.md", accept=BROWSER)
     assert (reply.headers["content-type"], reply.text[-6:]) == ("text/plain; charset=utf-8", "Text.\n")
 
 

@@ -6,8 +6,15 @@ from urllib.parse import quote
 from pagefront.release.records import PageRecord
 
 MAX_RESULT_BYTES = 40_000  # About 10,000 tokens, past which clients warn of a result or cut it.
-# Of markdown. This much takes a few milliseconds to render for a browser. The build renders a longer page.
+# Of markdown. This much takes a few milliseconds to render for a browser.
 MAX_RENDERED_AT_A_REQUEST = 64 * 1024
+_MAX_MARKS_AT_A_REQUEST = 2500  # Lines, tags and links. They take more of the time than words do.
+
+
+def is_quick_to_render(markdown: bytes) -> bool:
+    """Whether the server renders the page when a browser asks. Else the build does."""
+    marks = sum(map(markdown.count, (b"\n", b"<", b"[")))
+    return len(markdown) <= MAX_RENDERED_AT_A_REQUEST and marks <= _MAX_MARKS_AT_A_REQUEST
 
 
 def cite(page: PageRecord, anchor: str) -> str:

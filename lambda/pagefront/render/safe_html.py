@@ -14,6 +14,8 @@ from pagefront.render.callouts import as_commonmark
 
 # A longer page would take the server over 10 ms to send.
 _MAX_PAGE_BYTES = 1024 * 1024
+# An HTML parser's time grows with the square of the depth. Browsers give up at 512 too.
+_MAX_DEPTH = 512
 _MIN_SECTIONS_FOR_CONTENTS = 4  # Fewer are seen at a glance.
 
 _OPTIONS = (
@@ -29,8 +31,9 @@ dl dt em figcaption figure h1 h2 h3 h4 h5 h6 hgroup hr i ins kbd li mark ol p pr
 small span strike strong sub summary sup table tbody td tfoot th thead time tr tt u ul var wbr
 """
 _TAGS = frozenset(_TAG_NAMES.split())
-# It passes over the commonest, which are nearly all of a page's.
-_TAG_START = re.compile(r"<(?!/?(?:a|p|code|em|li|td)[ >])(/?[a-zA-Z][\w.:-]*+)")
+_TAG_START = re.compile(r"<(/?[a-zA-Z][\w.:-]*+)")
+# These need no closing tag, so they say nothing of the depth.
+_NOT_NESTING = {"p", "li", "dd", "dt", "td", "th", "tr", "br", "wbr", "hr", "col"}
 _IMAGE = re.compile(r"<img\s[^<>]*+>", re.IGNORECASE)
 _IMAGE_ATTRIBUTE = re.compile(r"""\s(src|alt)=(?:"([^"]*+)"|'([^']*+)')""")
 # What is before a heading's text on its line: the marks of quotes and lists, and its own.
@@ -42,18 +45,20 @@ _SPOILT_PLACEHOLDER = re.compile(r"(&lt;[\w-]++)&amp;gt;(?=[^<]{0,200}+(?:</h[1-
 
 
 def page_html(title: str, markdown: bytes, sections: Sequence[Section]) -> str | None:
-    """Renders a page with its title and the anchors that results cite. None if it is too large."""
+    """Renders a page with its title and the anchors that results cite. None if it is too large or deep."""
     if len(markdown) > _MAX_PAGE_BYTES:
         return None
     has_title = bool(sections) and sections[0].level == 1 and not markdown[: sections[0].start].strip()
     html = _rendered(_anchored(markdown, sections), _cleaner(anchors=True))
+    if html is None:
+        return None
     heading, end, text = html.partition("</h1>") if has_title else (f"<h1>{escape(title)}", "</h1>", html)
     return heading + end + _contents(sections[has_title:]) + text
 
 
 def passage_html(markdown: str) -> str:
     """Renders a passage without ids, which would clash with those of other passages and of the page."""
-    return _rendered(markdown, _cleaner(anchors=False))
+    return _rendered(markdown, _cleaner(anchors=False)) or f"<pre>{escape(markdown)}</pre>"
 
 
 def heading_html(text: str) -> str:
@@ -61,15 +66,18 @@ def heading_html(text: str) -> str:
     return _SPOILT_PLACEHOLDER.sub(r"\1&gt;", escape(text))
 
 
-def _rendered(markdown: str, cleaner: Sanitizer) -> str:
+def _rendered(markdown: str, cleaner: Sanitizer) -> str | None:
     html = pyromark.html(as_commonmark(markdown), options=_OPTIONS)
     html = _IMAGE.sub(_image_link, _SPOILT_PLACEHOLDER.sub(r"\1&gt;", html))
     if _END_OF_HEADING_ID.search(html):
         html = _HEADING_ID.sub("", html)
-    tags = set(_TAG_START.findall(html))
+    tags = _TAG_START.findall(html)
+    distinct = set(tags)
     # A tag that is never closed, as in Vec<T>, is prose, which the cleaner would drop.
-    unknown = (tag for tag in tags if tag[0] != "/" and tag.lower() not in _TAGS)
-    stray = {name for name in unknown if f"/{name}" not in tags}
+    unknown = (tag for tag in distinct if tag[0] != "/" and tag.lower() not in _TAGS)
+    stray = {name for name in unknown if f"/{name}" not in distinct}
+    if _is_too_deep(tags, distinct - stray):
+        return None
     if stray:
         html = _TAG_START.sub(lambda tag: escape(tag[0]) if tag[1] in stray else tag[0], html)
     # The cleaner comes last, so that no slip before it can let anything through.
@@ -113,6 +121,19 @@ def _contents(sections: Sequence[Section]) -> str:
 def _image_link(image: re.Match[str]) -> str:
     given = {name: double or single for name, double, single in _IMAGE_ATTRIBUTE.findall(image[0])}
     return f'<a href="{given.get("src", "")}">[{given.get("alt") or "Image"}]</a>'
+
+
+def _is_too_deep(tags: list[str], elements: set[str]) -> bool:
+    """Takes each tag's name, after a slash if it closes. Those that are not in `elements` are only text."""
+    nesting = (tag for tag in elements if tag.lstrip("/").lower() not in _NOT_NESTING)
+    steps = {tag: -1 if tag[0] == "/" else 1 for tag in nesting}
+    depth = 0
+    for step in filter(None, map(steps.get, tags)):
+        if depth + step >= 0:  # A closing tag may have nothing to close.
+            depth += step
+        if depth > _MAX_DEPTH:
+            return True
+    return False
 
 
 @cache

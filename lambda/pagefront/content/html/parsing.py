@@ -18,6 +18,9 @@ _MAX_TAGS = 1_000_000
 _COPIED_AT_ONCE = 16
 _MAX_COPIES = 4_000_000
 _COPIED = re.compile(r"(?i)<(/?)(?:b|big|code|em|font|i|nobr|s|small|strike|strong|tt|u)[\s/>]")
+# The parser's time grows with the square of the levels that a page closes. This many take two seconds.
+_MAX_END_TAGS = 20_000
+_END_TAGS_IN_A_ROW = re.compile(r"</[^<]*+(?></[^<]*+){20,}+")
 
 # One token of highlighted code, as Pygments, Chroma and Prism write it, or Shiki. Line numbers are "ln".
 # A minifier leaves & and < bare before a tag. Joined to the next token, they would become markup.
@@ -65,10 +68,12 @@ def _decoded(data: bytes) -> str:
 
 
 def _check_size(text: str) -> None:
-    if len(text) < _MAX_COPIES // _COPIED_AT_ONCE:  # Too short for either limit, even if it is all tags.
+    if len(text) < _MAX_COPIES // _COPIED_AT_ONCE:  # Too short to matter, even if it is all tags.
         return
     if (tags := text.count("<")) > _MAX_TAGS:
         raise ContentError(f"The page is over the limit of {_MAX_TAGS:,} tags. Split it.")
+    if any(run.count("<") > _MAX_END_TAGS for run in _END_TAGS_IN_A_ROW.findall(text)):
+        raise ContentError(f"The page is over the limit of {_MAX_END_TAGS:,} end tags in a row.")
     if tags * _COPIED_AT_ONCE > _MAX_COPIES:
         marks = Counter(_COPIED.findall(text))
         if tags * (marks[""] - marks["/"]) > _MAX_COPIES:

@@ -13,7 +13,7 @@ from pagefront.protocol.http import Response
 from pagefront.protocol.policy import LEGACY, MODERN
 from pagefront.release.reader import Release
 from pagefront.release.records import PageRecord, mirror_url
-from pagefront.render.page_text import MAX_RENDERED_AT_A_REQUEST
+from pagefront.render.page_text import MAX_RENDERED_AT_A_REQUEST, is_quick_to_render
 from pagefront.surfaces.tools.arguments import MAX_TEXT_CHARACTERS
 from pagefront.surfaces.view import View
 from pagefront.surfaces.web.asked import without_dead_links
@@ -47,7 +47,7 @@ def respond(title: str, body: str, *, head: str = "", script: str = "") -> Respo
 
 
 def readable_page(view: View, page: PageRecord) -> Response | None:
-    """Returns the page for a browser, or None if it has a human site or is too large."""
+    """Returns the page for a browser, or None if it has a human site or cannot be rendered."""
     release = view.release
     if (text := _readable_text(release, page)) is None:
         return None
@@ -68,9 +68,11 @@ def _readable_text(release: Release, page: PageRecord) -> str | None:
         return zlib.decompress(release.read(*place)).decode()
     if page.length > MAX_RENDERED_AT_A_REQUEST or not page.url.endswith(mirror_url("", page.id)):
         return None
+    if not is_quick_to_render(markdown := release.read(page.start, page.length)):
+        return None
     from pagefront.render.safe_html import page_html  # Here, to spare other requests the renderer.
 
-    return page_html(page.title, release.read(page.start, page.length), release.catalog.sections(page))
+    return page_html(page.title, markdown, release.catalog.sections(page))
 
 
 def deprecation(view: View) -> Response:
