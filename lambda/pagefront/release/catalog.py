@@ -29,7 +29,6 @@ class Catalog:
             f"{path.absolute().as_uri()}?immutable=1", uri=True, check_same_thread=False
         )
         try:
-            self._db.execute(f"PRAGMA mmap_size = {path.stat().st_size}")  # Saves a system call for each row.
             self.facts = {
                 name: json.loads(value) for name, value in self._all("SELECT name, value FROM facts")
             }
