@@ -134,10 +134,12 @@ def is_all_code(page: Document) -> bool:
 
 
 def _is_nearly_all_links(lines: list[str], path: str, root: Element) -> bool:
-    links = [] if _has_prose(lines) else _LINK.findall(text := "\n".join(lines))
+    if _has_prose(lines):
+        return False
+    links = _LINK.findall(markdown := "\n".join(lines))
     if len(links) < _MIN_LINKS:
         return False
-    letters = _letters("".join(text for text, _ in links)) + _unlinked_letters(text)
+    letters = _letters("".join(text for text, _ in links)) + _unlinked_letters(markdown)
     hosts, here = _own_hosts(root), (f"{MARK}#", f"{MARK}@/{quote(path)}#")
     inward = [(text, url) for text, url in links if url.startswith(MARK) or host_of(url) in hosts]
     # An index links to its own letters too, but a page that only links to itself is no index.

@@ -134,5 +134,5 @@ def _rules(part: Role) -> list[tuple[str, str]]:
 @lru_cache(1)  # Pages are read one after another.
 def _classes_of(page: Element) -> str:
     """Returns them between spaces, and in lower case, since a page with no doctype ignores their case."""
-    values = {str(value) for value in set(page.xpath_iter("//@class"))}
+    values = set(map(str, page.xpath_iter("//@class")))
     return f" {' '.join(set(' '.join(values).lower().split()))} "

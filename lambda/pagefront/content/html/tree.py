@@ -72,6 +72,10 @@ def has_text(node: Node) -> bool:
     return any(map(str.strip, node.strings if isinstance(node, Element) else [node.text]))
 
 
+def has_text_or_image(node: Element) -> bool:
+    return has_text(node) or node.select_one("img") is not None
+
+
 def element(near: Element, tag: str, *children: Node | str) -> Element:
     """Makes an element in the same page. Children that are nodes are moved, and texts stay text."""
     near.append(made := Element(tag))  # Made apart from the page, it would copy its children there and back.

@@ -122,8 +122,8 @@ def _rendered(page: PlannedPage, body: Document, urls: Mapping[str, str], site: 
         raise ContentError(_TOO_LARGE)
     sections = _sections(body, offsets)
     is_cited_at_its_mirror = page.url not in (page.address, site.url + page.address)
-    is_slow_to_render = not page_text.is_quick_to_render(markdown)
-    html = is_cited_at_its_mirror and is_slow_to_render and page_html(page.meta.title, markdown, sections)
+    is_rendered_now = is_cited_at_its_mirror and not page_text.is_quick_to_render(markdown)
+    html = is_rendered_now and page_html(page.meta.title, markdown, sections)
     entries = _index_entries(page, body, passages, site)
     shown = (_shown(passage, markdown, offsets, urls) for passage in passages)
     is_long = len(markdown) > page_text.MAX_RESULT_BYTES // 4

@@ -21,7 +21,7 @@ def emphasis_to_tokens(root: Element) -> None:
     tags = ", ".join(_LETTERS)
     root.strip_tags(", ".join(f"{tag} {tag}, code {tag}" for tag in _LETTERS))
     for node in root.select(tags):
-        if tree.has_text(node) or node.select_one("img"):
+        if tree.has_text_or_image(node):
             node.insert(0, Text(TOKEN + _LETTERS[node.tag]))
             node.append(Text(_CLOSE))
     root.strip_tags(tags)

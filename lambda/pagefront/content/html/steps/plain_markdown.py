@@ -68,7 +68,7 @@ def _simplify_blocks(root: Element) -> None:
     for container in root.select(_NESTED_TOO_DEEPLY):
         _flatten(container, ":scope, :scope > li")
     for block in list(root.iter_elements(("blockquote", *tree.HEADING_TAGS))):
-        if not (tree.has_text(block) or block.select_one("img")):
+        if not tree.has_text_or_image(block):
             block.tag = "div"
     for caption in list(root.iter_elements(("caption", "figcaption"))):
         caption.wrap_children(Element("em"))

@@ -42,7 +42,7 @@ def unfold_tabs(root: Element, tab_of: dict[Element, Element]) -> None:
     tabs = {tab for bar in bars for tab in _tabs(bar)}
     for panel in root.select(selector(*_PANELS)) if tab_of else ():
         shown, tab = _shown(panel), tab_of.get(panel, root)
-        if tab in tabs and (tree.has_text(shown) or shown.select_one("img")):
+        if tab in tabs and tree.has_text_or_image(shown):
             shown.insert_before(_label(tab))
     paired = set(tab_of.values())
     for bar in bars:

@@ -133,8 +133,7 @@ def tex(maths: Element) -> str:
 def mark_typed_tex(root: Element) -> None:
     """Wraps the TeX in a page's text as a theme would, if the page loads a script that typesets it."""
     loaded = (
-        each.html or ""
-        for each in tree.page_of(root).select('script:not([type*="json"]), link[rel~="stylesheet"]')
+        each.html for each in tree.page_of(root).select('script:not([type*="json"]), link[rel~="stylesheet"]')
     )
     if not any(map(_NAMES_TYPESETTER.search, loaded)) or not _TYPED_TEX.search(root.text):
         return
